@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(framewell VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Many cameras through ONNX vision models on shared NVIDIA GPUs")
+
+include(CheckLanguage)
+if(NOT DEFINED FRAMEWELL_CUDA)
+  check_language(CUDA)
+endif()
+string(COMPARE NOTEQUAL "${CMAKE_CUDA_COMPILER}" "NOTFOUND" cuda_found)
+
+option(FRAMEWELL_CUDA "Build the CUDA module" ${cuda_found})
+option(FRAMEWELL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(FRAMEWELL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(FRAMEWELL_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
+set(FRAMEWELL_DEPS "${PROJECT_SOURCE_DIR}/.deps" CACHE PATH "Where `./dev setup` put dependencies")
+
+include(cmake/compiler.cmake)
+include(cmake/dependencies.cmake)
+if(FRAMEWELL_CUDA)
+  include(cmake/cuda.cmake)
+endif()
+include(cmake/targets.cmake)
+
+set(host_folders core device graph schedule warp heads video backend engine)
+list(TRANSFORM host_folders PREPEND src/ OUTPUT_VARIABLE source_folders)
+framewell_add_folders(${source_folders})
+framewell_shared_library(${host_folders})
+if(FRAMEWELL_CUDA)
+  add_subdirectory(src/cuda)
+endif()
+
+framewell_add_folders(apps/cli examples bench)
+
+if(FRAMEWELL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,53 @@
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET libavformat>=59 libavcodec libavutil libswscale)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+
+# Sets VARIABLE to the path of a file that `./dev setup` fetches, unless the user has set it.
+function(framewell_find_file variable name)
+  find_file(${variable} ${name} HINTS "${FRAMEWELL_DEPS}" PATH_SUFFIXES ${ARGN})
+  if(NOT ${variable})
+    message(FATAL_ERROR "${name} was not found. Run `./dev setup`, or set ${variable} to its path.")
+  endif()
+endfunction()
+
+# Makes NAME a target for the folder that holds HEADER.
+function(framewell_header_target name header)
+  cmake_path(GET header PARENT_PATH folder)
+  add_library(${name} INTERFACE)
+  target_include_directories(${name} SYSTEM INTERFACE "${folder}")
+endfunction()
+
+framewell_find_file(FRAMEWELL_ONNXRUNTIME_HEADER onnxruntime_c_api.h
+                    include/onnxruntime onnxruntime)
+framewell_header_target(framewell_onnxruntime_headers "${FRAMEWELL_ONNXRUNTIME_HEADER}")
+
+# ONNX Runtime is opened at run time, and looked for beside Framewell's own library first.
+find_library(FRAMEWELL_ONNXRUNTIME_LIBRARY onnxruntime HINTS "${FRAMEWELL_DEPS}/lib")
+if(FRAMEWELL_ONNXRUNTIME_LIBRARY)
+  file(MAKE_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+  file(CREATE_LINK "${FRAMEWELL_ONNXRUNTIME_LIBRARY}"
+       "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libonnxruntime.so" SYMBOLIC)
+endif()
+
+# The schema gets a package of its own, so that a host program can link its own ONNX beside it.
+framewell_find_file(FRAMEWELL_ONNX_PROTO onnx-ml.proto include/onnx onnx)
+set(generated "${PROJECT_BINARY_DIR}/generated")
+file(READ "${FRAMEWELL_ONNX_PROTO}" schema)
+string(REPLACE "package onnx;" "package framewell_onnx;" schema "${schema}")
+file(CONFIGURE OUTPUT "${generated}/onnx-ml.proto" CONTENT "@schema@" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${FRAMEWELL_ONNX_PROTO}")
+add_custom_command(
+  OUTPUT "${generated}/onnx-ml.pb.cc" "${generated}/onnx-ml.pb.h"
+  COMMAND protobuf::protoc --cpp_out=lite:. onnx-ml.proto
+  WORKING_DIRECTORY "${generated}"
+  DEPENDS "${generated}/onnx-ml.proto")
+add_library(framewell_onnx_proto STATIC "${generated}/onnx-ml.pb.cc")
+target_compile_options(framewell_onnx_proto PRIVATE -w)
+target_include_directories(framewell_onnx_proto SYSTEM PUBLIC "${generated}")
+target_link_libraries(framewell_onnx_proto PUBLIC protobuf::libprotobuf-lite)

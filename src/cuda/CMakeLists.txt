@@ -1,0 +1,10 @@
+framewell_add_folders(runtime ops warp heads backend)
+
+file(GLOB module_source CONFIGURE_DEPENDS module.cpp)
+if(module_source)
+  add_library(framewell_cuda MODULE module.cpp)
+  target_link_options(framewell_cuda PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+  foreach(part runtime ops warp heads backend)
+    target_link_libraries(framewell_cuda PRIVATE $<TARGET_NAME_IF_EXISTS:framewell_cuda_${part}>)
+  endforeach()
+endif()

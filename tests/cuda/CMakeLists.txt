@@ -1,0 +1,1 @@
+framewell_add_folders(runtime ops warp heads backend)
