@@ -1,0 +1,140 @@
+"""Times Framewell beside compiled PyTorch on one GPU, and prints a Markdown table.
+
+A network is timed only after its output has agreed with float32 ONNX Runtime's.
+"""
+
+import argparse
+import functools
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import torch
+
+import networks
+import peers
+from accuracy import WrongResultError, checked_error
+
+FRAMES, FRAME_WIDTH, FRAME_HEIGHT = 32, 1920, 1080
+
+
+@dataclass
+class Measurement:
+    framewell_ms: float
+    time_peer: Callable[[], float]
+    error: float | None = None
+
+
+class Bench:
+    def __init__(self, program: str, options: list[str], folder: Path) -> None:
+        self.program, self.options, self.folder = program, options, folder
+
+    def framewell(self, *arguments: str | Path) -> str:
+        command = [self.program, *map(str, arguments), *self.options]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def model(self, name: str) -> Path:
+        path = self.folder / f"{name}.onnx"
+        return path if path.exists() else networks.export(name, self.folder)
+
+    def time(self, name: str, batch: int, field: str, *options: str) -> float:
+        report = self.framewell("bench", self.model(name), f"--batch={batch}", "--json", *options)
+        return float(json.loads(report)[field])
+
+    def check(self, name: str, batch: int) -> float:
+        model, (_, side) = self.model(name), networks.NETWORKS[name]
+        images = np.random.default_rng(0).random((batch, 3, side, side), np.float32)
+        session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
+        [expected] = session.run(None, {"images": images})
+        with tempfile.TemporaryDirectory() as folder:
+            np.save(f"{folder}/images.npy", images)
+            self.framewell("infer", model, f"--input=images={folder}/images.npy", f"--out={folder}")
+            return checked_error(np.load(f"{folder}/output.npy"), expected)
+
+    def network(self, name: str, batch: int) -> Measurement:
+        error = self.check(name, batch)
+        ours = self.time(name, batch, "gpu_ms")
+        return Measurement(ours, lambda: peers.network_ms(name, batch), error)
+
+    def preparation(self) -> Measurement:
+        _, side = networks.NETWORKS["yolov8n"]
+        ours = self.time("yolov8n", FRAMES, "prepare_ms", f"--frames={FRAME_WIDTH}x{FRAME_HEIGHT}")
+        return Measurement(
+            ours, lambda: peers.preparation_ms(FRAMES, FRAME_WIDTH, FRAME_HEIGHT, side)
+        )
+
+
+def cells(measurement: Measurement, with_peer: bool) -> list[str]:
+    ours, error = measurement.framewell_ms, measurement.error
+    row = ["" if error is None else f"{error:.1e}", f"{ours:.3f} ms"]
+    if not with_peer:
+        return [*row, "", ""]
+    peer = measurement.time_peer()
+    return [*row, f"{peer:.3f} ms", f"{peer / ours:.2f}x"]
+
+
+def print_row(*row: object) -> None:
+    print("|", " | ".join(map(str, row)), "|", flush=True)
+
+
+def parse_arguments() -> argparse.Namespace:
+    built = Path(__file__).parent.parent / "build/bin/framewell"
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
+    add = parser.add_argument
+    add(
+        "--networks",
+        nargs="*",
+        choices=networks.NETWORKS,
+        default=["yolov8n", "resnet50"],
+        help="networks to time; give none to time only --prepare",
+    )
+    add("--batches", nargs="+", type=int, default=[1, 32], help="batch sizes")
+    add("--prepare", action="store_true", help="also time 32 NV12 1080p frames to 640x640 input")
+    add("--no-peer", action="store_true", help="check and time Framewell alone")
+    add("--models", type=Path, help="folder that keeps the exported networks between runs")
+    add("--framewell", default=os.environ.get("FRAMEWELL_BIN", str(built)), help="the program")
+    add("--options", default="--device cuda", help="options for each Framewell command")
+    args = parser.parse_args()
+    if not args.no_peer and not torch.cuda.is_available():
+        parser.error("PyTorch sees no GPU. Install its CUDA build, or pass --no-peer")
+    return args
+
+
+def main() -> int:
+    args = parse_arguments()
+    if not args.no_peer:
+        print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}\n")
+    print_row("work", "batch", "error", "Framewell", "compiled PyTorch", "speed-up")
+    print_row(*["---"] * 6)
+
+    status = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(args.framewell, shlex.split(args.options), args.models or Path(scratch))
+        rows: list[tuple[str, int, Callable[[], Measurement]]] = [
+            (name, batch, functools.partial(bench.network, name, batch))
+            for name in args.networks
+            for batch in args.batches
+        ]
+        if args.prepare:
+            rows.append(("input preparation", FRAMES, bench.preparation))
+        for work, batch, measure in rows:
+            try:
+                print_row(work, batch, *cells(measure(), not args.no_peer))
+            except (WrongResultError, subprocess.CalledProcessError) as failure:
+                print(f"{work} at batch {batch} failed: {failure}", file=sys.stderr)
+                status = 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
