@@ -31,6 +31,14 @@ endif()
 
 framewell_add_folders(apps/cli examples bench)
 
+# What a user runs, without the tests.
+add_custom_target(framewell_product)
+foreach(part framewell framewell_cli framewell_cuda)
+  if(TARGET ${part})
+    add_dependencies(framewell_product ${part})
+  endif()
+endforeach()
+
 if(FRAMEWELL_TESTS)
   enable_testing()
   add_subdirectory(tests)
