@@ -1,4 +1,5 @@
-cmake_minimum_required(VERSION 3.25)
+# Asking for 3.25 makes its FindCUDAToolkit fail on toolkits without nvToolsExt, as CUDA 13 is.
+cmake_minimum_required(VERSION 3.24)
 project(framewell VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Many cameras through ONNX vision models on shared NVIDIA GPUs")
 
