@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <future>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <framewell/export.hpp>
+#include <framewell/frame.hpp>
+#include <framewell/model.hpp>
+#include <framewell/result.hpp>
+
+namespace framewell {
+
+struct EngineStats {
+  std::string backend;
+  std::string device;
+  int max_batch = 0;  ///< What is in effect: 1 for a model that has to run singly.
+  std::vector<WarmupStep> warmup;
+  std::int64_t answered = 0;
+  std::int64_t failed = 0;
+  std::int64_t in_flight = 0;
+  std::map<int, std::int64_t> batches;  ///< How many ran of each size.
+  std::int64_t compilations = 0;        ///< One for each set of input shapes.
+  std::int64_t captures = 0;            ///< Of CUDA graphs.
+};
+
+/// A loaded, warm model. Copies share it, and every call is safe from any thread. When the last
+/// copy goes, it answers the requests that it holds and frees its memory.
+class FRAMEWELL_API Engine {
+ public:
+  /// Gets a failure in Result::error. Runs on one of the engine's threads, or on the caller's for
+  /// a refusal, so it should be brief and must not wait for this engine.
+  using Callback = std::function<void(Result)>;
+
+  Result infer(const Frame& frame, const RequestOptions& options = {}) const;
+  /// In order, each with its own Result::error.
+  std::vector<Result> infer(std::span<const Frame> frames,
+                            const RequestOptions& options = {}) const;
+  /// Raw tensors, with no preparation and no head.
+  Result infer(const NamedTensors& inputs, const RequestOptions& options = {}) const;
+
+  /// A failure is thrown by the future's get().
+  std::future<Result> submit(const Frame& frame, const RequestOptions& options = {}) const;
+  std::future<Result> submit(const NamedTensors& inputs, const RequestOptions& options = {}) const;
+  void submit(const Frame& frame, const RequestOptions& options, Callback done) const;
+  void submit(const NamedTensors& inputs, const RequestOptions& options, Callback done) const;
+
+  /// What the network sees of a frame: float32, in the shape of its input for a batch of one.
+  Tensor prepare(const Frame& frame) const;
+
+  const ModelInfo& info() const noexcept;
+  EngineStats stats() const;
+
+  class Impl;
+
+ private:
+  friend class Runtime;
+  explicit Engine(std::shared_ptr<Impl> impl);
+
+  std::shared_ptr<Impl> impl_;
+};
+
+}  // namespace framewell

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include <framewell/export.hpp>
+#include <framewell/memory.hpp>
+
+namespace framewell {
+
+/// Samples above 8 bits are 16-bit words in the host's byte order.
+enum class PixelFormat {
+  nv12,     ///< Y, then interleaved UV at half the width and height.
+  p010,     ///< The same with 10 or more bits at the top of each word.
+  i420,     ///< Y, U and V planes.
+  i422,     ///< The same with chroma at full height.
+  i444,     ///< The same with chroma at full size.
+  i420_10,  ///< 10 bits at the bottom of each word, as are the next two.
+  i422_10,
+  i444_10,
+  i444_16,  ///< 10 or more bits at the top of each word.
+  rgb,
+  bgr,
+  rgba,  ///< Alpha is ignored.
+  bgra,
+  gray8,
+  gray16,
+  rgb_float32,  ///< 0 is black and 1 is white.
+  gray_float32,
+};
+
+FRAMEWELL_API std::string_view to_string(PixelFormat format) noexcept;
+
+enum class ColorMatrix { bt601, bt709, bt2020 };
+enum class ColorRange { limited, full };
+
+struct Plane {
+  const void* data = nullptr;
+  std::int64_t pitch = 0;  ///< Bytes from one row to the next, of either sign. 0 means packed.
+};
+
+/// Describes a picture, and owns nothing.
+struct FrameView {
+  PixelFormat format = PixelFormat::rgb;
+  int width = 0;  ///< As stored, before rotation.
+  int height = 0;
+  /// A null plane after the first is taken to follow the one before it, with a pitch to match.
+  std::array<Plane, 3> planes{};
+  Location location;
+  ColorMatrix matrix = ColorMatrix::bt601;  ///< For YUV formats only, as is the range.
+  ColorRange range = ColorRange::limited;
+  int rotation = 0;       ///< Degrees clockwise that a viewer turns it: 0, 90, 180 or 270.
+  bool mirrored = false;  ///< A viewer flips it left to right, before turning it.
+};
+
+namespace detail {
+class Event;
+}
+
+/// A shared, immutable picture in host or GPU memory.
+class FRAMEWELL_API Frame {
+ public:
+  Frame() = default;
+
+  /// With an `owner`, the pixels must not change while Framewell holds it. Without one they are
+  /// borrowed: the caller may overwrite them as soon as a call that took the frame returns (on a
+  /// GPU, by work on the frame's stream).
+  explicit Frame(const FrameView& view, std::shared_ptr<const void> owner = nullptr);
+
+  /// For Framewell's own use: a frame that is complete once `ready` is.
+  Frame(const FrameView& view, std::shared_ptr<const void> owner,
+        std::shared_ptr<const detail::Event> ready);
+
+  /// Its planes and pitches are always filled in. Call wait() before reading a GPU frame's pixels.
+  const FrameView& view() const noexcept { return view_; }
+  const std::shared_ptr<const void>& owner() const noexcept { return owner_; }
+  const detail::Event* ready() const noexcept { return ready_.get(); }
+  bool empty() const noexcept { return view_.width == 0; }
+
+  /// The size that a viewer shows, which is the space of all boxes.
+  int width() const noexcept { return view_.rotation % 180 == 0 ? view_.width : view_.height; }
+  int height() const noexcept { return view_.rotation % 180 == 0 ? view_.height : view_.width; }
+
+  /// Returns once a frame that Framewell decoded has been written.
+  void wait() const;
+
+ private:
+  FrameView view_;
+  std::shared_ptr<const void> owner_;
+  std::shared_ptr<const detail::Event> ready_;
+};
+
+}  // namespace framewell

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <framewell/engine.hpp>
+#include <framewell/error.hpp>
+#include <framewell/frame.hpp>
+#include <framewell/limits.hpp>
+#include <framewell/log.hpp>
+#include <framewell/memory.hpp>
+#include <framewell/model.hpp>
+#include <framewell/result.hpp>
+#include <framewell/runtime.hpp>
+#include <framewell/tensor.hpp>
+#include <framewell/video.hpp>

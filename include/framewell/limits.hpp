@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+
+/// Input past these figures is refused at once, with ErrorCode::limit_exceeded.
+namespace framewell::limits {
+
+inline constexpr int frame_side = 16384;
+inline constexpr int tensor_rank = 8;
+inline constexpr std::int64_t tensor_bytes = std::int64_t{1} << 31;
+inline constexpr int batch = 1024;
+inline constexpr int sources = 1024;
+inline constexpr int detections = 1024;  ///< For one frame.
+
+}  // namespace framewell::limits

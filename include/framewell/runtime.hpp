@@ -1,0 +1,57 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <framewell/engine.hpp>
+#include <framewell/export.hpp>
+#include <framewell/log.hpp>
+#include <framewell/memory.hpp>
+#include <framewell/video.hpp>
+
+namespace framewell {
+
+FRAMEWELL_API std::string_view version() noexcept;
+
+struct RuntimeOptions {
+  /// "auto" (a GPU if one works, else the CPU, with a warning), "cpu", "cuda" or "cuda:N".
+  std::string devices = "auto";
+  LogLevel log_level = LogLevel::warning;
+  LogSink log;  ///< Without one, nothing is logged.
+};
+
+struct DeviceInfo {
+  int gpu = Location::host;
+  std::string name;
+};
+
+/// Owns the devices and the memory ledger. Copies share it, and every call is safe from any thread.
+/// Engines, sources and frames may outlive it.
+class FRAMEWELL_API Runtime {
+ public:
+  explicit Runtime(const RuntimeOptions& options = {});
+
+  /// Returns once the model is compiled and every batch size is warm.
+  Engine load(const std::filesystem::path& model, const ModelOptions& options = {}) const;
+
+  /// Opens a path, or an RTSP or HTTP URL.
+  std::unique_ptr<Source> open(const std::string& source, const SourceOptions& options = {}) const;
+
+  /// A copy in the runtime's own memory: on its GPU, if it has one.
+  Frame upload(const Frame& frame) const;
+  /// The picture as a viewer shows it: packed RGB in host memory.
+  Frame to_rgb(const Frame& frame) const;
+
+  std::vector<DeviceInfo> devices() const;
+  MemoryReport memory() const;
+
+ private:
+  class Impl;
+  std::shared_ptr<Impl> impl_;
+};
+
+}  // namespace framewell

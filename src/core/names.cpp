@@ -1,0 +1,53 @@
+#include <framewell/error.hpp>
+#include <framewell/memory.hpp>
+#include <framewell/model.hpp>
+
+#include <initializer_list>
+
+namespace framewell {
+namespace {
+
+template <typename Enum>
+std::string_view pick(Enum value, std::initializer_list<std::string_view> names) noexcept {
+  const auto index = static_cast<std::size_t>(value);
+  return index < names.size() ? names.begin()[index] : "unknown";
+}
+
+}  // namespace
+
+std::string_view to_string(ErrorCode code) noexcept {
+  return pick(code, {"invalid_argument", "invalid_model", "unreadable_source", "unsupported",
+                     "limit_exceeded", "io", "out_of_memory", "queue_full", "deadline_exceeded",
+                     "cancelled", "device_unavailable", "device_lost", "internal"});
+}
+
+std::string_view to_string(MemoryKind kind) noexcept {
+  return pick(kind, {"host", "pinned", "gpu"});
+}
+
+std::string_view to_string(MemoryPurpose purpose) noexcept {
+  return pick(purpose,
+              {"weights", "activations", "workspace", "frames", "tensors", "staging", "tables"});
+}
+
+std::string_view to_string(DataType type) noexcept {
+  return pick(type, {"float32", "float16", "float64", "int8", "int16", "int32", "int64", "uint8",
+                     "uint16", "uint32", "uint64", "bool"});
+}
+
+std::string_view to_string(Head head) noexcept {
+  return pick(head, {"yolov5", "yolov8", "yolo-end-to-end", "yolox", "detr", "classification",
+                     "embedding", "raw"});
+}
+
+std::string_view to_string(Resize resize) noexcept {
+  return pick(resize, {"letterbox", "letterbox-corner", "stretch", "crop"});
+}
+
+std::string_view to_string(ChannelOrder order) noexcept { return pick(order, {"rgb", "bgr"}); }
+
+std::string_view to_string(Precision precision) noexcept {
+  return pick(precision, {"float16", "float32"});
+}
+
+}  // namespace framewell

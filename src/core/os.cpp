@@ -1,0 +1,66 @@
+#include "core/os.hpp"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/auxv.h>
+
+#include <cerrno>
+#include <fstream>
+
+#include "core/fail.hpp"
+
+namespace framewell::os {
+namespace {
+
+std::filesystem::path own_folder() {
+  Dl_info info{};
+  dladdr(reinterpret_cast<void*>(&own_folder), &info);
+  // For a program, the loader reports the name that it was started by, which may be no path.
+  Dl_info program{};
+  dladdr(reinterpret_cast<void*>(getauxval(AT_PHDR)), &program);  // NOLINT(*-int-to-ptr)
+  const char* path = info.dli_fbase == program.dli_fbase ? "/proc/self/exe" : info.dli_fname;
+  std::error_code ignored;
+  return std::filesystem::canonical(path, ignored).parent_path();
+}
+
+}  // namespace
+
+void* load_symbol(const std::string& library, const char* symbol, ErrorCode code) {
+  std::filesystem::path path = library;
+  const std::filesystem::path folder = own_folder();
+  for (const auto& near : {folder / ".." / "lib" / library, folder / library}) {
+    std::error_code ignored;
+    if (!folder.empty() && std::filesystem::exists(near, ignored)) path = near;
+  }
+  void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* address = handle != nullptr ? dlsym(handle, symbol) : nullptr;
+  if (address == nullptr) fail(code, "{}", dlerror());  // NOLINT(concurrency-mt-unsafe)
+  return address;
+}
+
+std::string read_file(const std::filesystem::path& path, std::int64_t limit, ErrorCode code) {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  if (error) fail(code, "cannot read {}: {}", path.string(), error.message());
+  if (size > static_cast<std::uintmax_t>(limit)) {
+    fail(ErrorCode::limit_exceeded, "{} has {} bytes, and the limit is {}", path.string(), size,
+         limit);
+  }
+  std::string bytes(size, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
+    fail(code, "cannot read {}: {}", path.string(), std::generic_category().message(errno));
+  }
+  return bytes;
+}
+
+void name_thread(const std::string& name) {
+  pthread_setname_np(pthread_self(), name.substr(0, 15).c_str());
+}
+
+int core_count() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+}  // namespace framewell::os

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include <framewell/error.hpp>
+
+/// Every call that is particular to the operating system.
+namespace framewell::os {
+
+/// Opens a shared library from beside Framewell's own binary, from ../lib, or else by the loader's
+/// search, and returns one of its symbols. The library stays loaded, since the threads and exit
+/// handlers of CUDA and ONNX Runtime outlive any owner. Throws `code` with the loader's reason.
+void* load_symbol(const std::string& library, const char* symbol, ErrorCode code);
+
+/// Throws `code` with the reason, and ErrorCode::limit_exceeded before reading past `limit`.
+std::string read_file(const std::filesystem::path& path, std::int64_t limit, ErrorCode code);
+
+/// Shown by debuggers and `top`, cut to 15 characters.
+void name_thread(const std::string& name);
+
+/// The cores that this process may run on.
+int core_count();
+
+}  // namespace framewell::os
