@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <framewell/result.hpp>
+
+#include "core/log.hpp"
+#include "device/transfer.hpp"
+#include "graph/graph.hpp"
+#include "heads/head.hpp"
+
+namespace framewell {
+
+/// One model at one set of input shapes.
+///
+/// An item is one run of the model at `inputs`. A back end runs a batch of items side by side as if
+/// each were alone, which is how an export with batch 1 baked in gets batched. An export with a
+/// fixed batch of N takes N frames as one item.
+struct Compilation {
+  std::string name;
+  std::shared_ptr<const graph::Graph> graph;
+  std::vector<Shape> inputs;
+  std::optional<VisionSpec> vision;  ///< Set where it also takes frames.
+  std::vector<int> buckets;          ///< Counts of items, rising. A batch is padded to the next.
+  int slots = 2;
+  Precision precision = Precision::float16;
+  bool cuda_graphs = true;
+};
+
+struct FrameJob {
+  Frame frame;  ///< From Transfer::to_device.
+  const RequestOptions* options = nullptr;
+  Result* result = nullptr;
+};
+
+struct TensorJob {
+  std::vector<DeviceTensor> inputs;  ///< One item, in the model's order and types.
+  Result* result = nullptr;
+};
+
+/// Room for one batch in flight, for one thread at a time. A run returns once the batch is done
+/// and the results are filled, with their three stage times. If it throws, they all have failed.
+class Slot {
+ public:
+  virtual ~Slot() = default;
+
+  virtual void run(std::span<const FrameJob> jobs) = 0;
+  virtual void run(std::span<const TensorJob> jobs) = 0;
+};
+
+/// The first run of each kind, bucket and slot may be slow: it is what captures a graph.
+class Executable {
+ public:
+  virtual ~Executable() = default;
+
+  virtual Slot& slot(int index) = 0;
+  /// The most items that it runs side by side.
+  virtual int max_items() const = 0;
+  virtual std::int64_t captures() const = 0;
+  /// See Engine::prepare. The frame is from Transfer::to_device. Safe from any thread.
+  virtual Tensor prepare(const Frame& frame) = 0;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// Where it wants its jobs' frames and tensors.
+  virtual std::shared_ptr<Device> device() const = 0;
+  /// Throws ErrorCode::unsupported for a model that it cannot take. Safe from any thread.
+  virtual std::unique_ptr<Executable> compile(const Compilation& compilation) = 0;
+};
+
+}  // namespace framewell

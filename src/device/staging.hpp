@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+
+#include "device/device.hpp"
+
+namespace framewell {
+
+/// Reusable pinned memory. The only way to its bytes waits for the last copy to or from it, and
+/// so does its destructor. For one thread at a time, and not inside a graph capture.
+class Staging {
+ public:
+  Staging(Device& device, std::int64_t bytes, const MemoryTag& tag);
+
+  /// Valid until the next upload or download.
+  std::span<std::byte> host(Deadline deadline = gpu_deadline());
+
+  /// These move its first `bytes`.
+  void upload(Stream& stream, void* to, std::int64_t bytes);
+  void download(Stream& stream, const void* from, std::int64_t bytes);
+};
+
+}  // namespace framewell
