@@ -2,12 +2,12 @@
 
 #include <onnx-ml.pb.h>
 
-#include <array>
 #include <cmath>
 #include <fstream>
 
 #include "core/elements.hpp"
 #include "core/shape.hpp"
+#include "graph/onnx_types.hpp"
 #include "support/support.hpp"
 
 namespace framewell::test {
@@ -16,8 +16,7 @@ namespace {
 namespace onnx = framewell_onnx;
 
 int onnx_type(DataType type) {
-  constexpr std::array codes{1, 10, 11, 3, 5, 6, 7, 2, 4, 12, 13, 9};
-  return codes.at(static_cast<std::size_t>(type));
+  return static_cast<int>(graph::onnx_type_codes.at(static_cast<std::size_t>(type)));
 }
 
 void write(const Tensor& tensor, onnx::TensorProto& proto) {

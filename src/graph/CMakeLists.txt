@@ -1,0 +1,3 @@
+framewell_library(graph
+  SOURCES graph.cpp import.cpp import_tensor.cpp order.cpp
+  DEPENDS core onnx_proto)
