@@ -1,0 +1,38 @@
+#pragma once
+
+#include "warp/preparation.hpp"
+#include "warp/sampler.hpp"
+
+namespace framewell::warp {
+
+/// How one axis of the network's input runs over the frame.
+struct AxisFit {
+  int begin = 0;  ///< The pixels from `begin` to `end` show the frame, and the rest are padding.
+  int end = 0;
+  float start = 0;  ///< The frame's coordinate under the centre of pixel `begin`.
+  float step = 1;
+};
+
+FRAMEWELL_HOST_DEVICE bool covers(const AxisFit& fit, int pixel) {
+  return pixel >= fit.begin && pixel < fit.end;
+}
+
+FRAMEWELL_HOST_DEVICE float coordinate_of(const AxisFit& fit, int pixel) {
+  return fit.start + static_cast<float>(pixel - fit.begin) * fit.step;
+}
+
+/// All that preparing one frame needs. The default one is padding alone.
+struct alignas(16) FramePlan {
+  Source source;
+  AxisFit x;
+  AxisFit y;
+};
+
+FramePlan plan_frame(const Frame& frame, const Preparation& preparation);
+
+ChannelMix channel_mix(const Preparation& preparation);
+
+/// Throws for a type that no model takes as an image.
+void check_target(const ImageTarget& target);
+
+}  // namespace framewell::warp

@@ -1,0 +1,64 @@
+#include "warp/row_reader.hpp"
+
+#include "core/fail.hpp"
+#include "warp/sampler.hpp"
+
+namespace framewell::warp {
+namespace {
+
+template <bool yuv>
+void convert(const ColorTransform transform, const ColorRow& samples, float* __restrict red,
+             float* __restrict green, float* __restrict blue) {
+  for (std::size_t index = 0; index < samples[0].size(); ++index) {
+    const Color color =
+        to_color<yuv>(transform, samples[0][index], samples[1][index], samples[2][index]);
+    red[index] = color[0];
+    green[index] = color[1];
+    blue[index] = color[2];
+  }
+}
+
+}  // namespace
+
+ColorRow make_row(std::size_t pixels) {
+  return {std::vector<float>(pixels), std::vector<float>(pixels), std::vector<float>(pixels)};
+}
+
+RowReader::RowReader(const Source& source, std::span<const int> columns)
+    : source_(source), samples_(make_row(columns.size())), colors_(make_row(columns.size())) {
+  for (int component = 0; component < 3; ++component) {
+    offsets_[component].reserve(columns.size());
+    for (const int column : columns) {
+      offsets_[component].push_back(byte_offset(source.x, component, column));
+    }
+  }
+}
+
+template <typename Format>
+void RowReader::read_as(int row) {
+  for (int component = 0; component < 3; ++component) {
+    const std::byte* start = row_start(source_, component, row);
+    if (start == gathered_rows_[component]) continue;  // Two rows of 4:2:0 share their chroma.
+    gathered_rows_[component] = start;
+    float* sample = samples_[component].data();
+    for (const std::int64_t offset : offsets_[component]) {
+      *sample++ = load<typename Format::Sample>(start + offset);
+    }
+  }
+  convert<Format::yuv>(source_.color, samples_, colors_[0].data(), colors_[1].data(),
+                       colors_[2].data());
+}
+
+const ColorRow& RowReader::read(int row) {
+  with_encoding(source_.encoding, [&](auto format) { read_as<decltype(format)>(row); });
+  return colors_;
+}
+
+void check_on_host(const Frame& frame) {
+  if (frame.empty()) fail(ErrorCode::invalid_argument, "the frame is empty");
+  if (frame.view().location.on_gpu()) {
+    fail(ErrorCode::invalid_argument, "the frame lies on a GPU; copy it to the host first");
+  }
+}
+
+}  // namespace framewell::warp

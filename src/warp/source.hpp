@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "warp/color.hpp"
+
+namespace framewell::warp {
+
+/// One of the two axes that a viewer sees. A quarter turn exchanges them, and a flip reverses one.
+struct SourceAxis {
+  int size = 0;
+  bool reversed = false;
+  int chroma_shift = 0;
+  std::array<int, 3> steps{};  ///< Bytes between neighbouring samples of each component.
+};
+
+enum class Encoding { yuv8, yuv16, rgb8, rgb16, rgb_float32 };
+
+/// Any frame as three strided components, so that planar, interleaved, packed and turned pictures
+/// are all read by the same code. Grey is RGB whose components coincide.
+struct Source {
+  std::array<const std::byte*, 3> origins{};
+  SourceAxis x;
+  SourceAxis y;
+  Encoding encoding = Encoding::rgb8;
+  ColorTransform color;
+};
+
+Source source_of(const Frame& frame);
+
+template <typename SampleType, bool is_yuv>
+struct Encoded {
+  using Sample = SampleType;
+  static constexpr bool yuv = is_yuv;
+};
+
+/// Calls `visit` with an Encoded, so that loops over pixels hold no test of the format.
+template <typename Visit>
+FRAMEWELL_HOST_DEVICE void with_encoding(Encoding encoding, Visit&& visit) {
+  // clang-format off
+  switch (encoding) {
+    case Encoding::yuv8: return visit(Encoded<std::uint8_t, true>{});
+    case Encoding::yuv16: return visit(Encoded<std::uint16_t, true>{});
+    case Encoding::rgb8: return visit(Encoded<std::uint8_t, false>{});
+    case Encoding::rgb16: return visit(Encoded<std::uint16_t, false>{});
+    case Encoding::rgb_float32: return visit(Encoded<float, false>{});
+  }
+  // clang-format on
+}
+
+/// Where a shown row or column is stored.
+FRAMEWELL_HOST_DEVICE int stored_index(const SourceAxis& axis, int shown) {
+  return axis.reversed ? axis.size - 1 - shown : shown;
+}
+
+/// The bytes from a component's origin to a stored index. Chroma is taken from the nearest sample.
+FRAMEWELL_HOST_DEVICE std::int64_t byte_offset(const SourceAxis& axis, int component, int stored) {
+  const int index = component == 0 ? stored : stored >> axis.chroma_shift;
+  return std::int64_t{index} * axis.steps[component];
+}
+
+}  // namespace framewell::warp
