@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -8,15 +9,10 @@
 #include <framewell/model.hpp>
 #include <framewell/result.hpp>
 
+#include "heads/head_spec.hpp"
 #include "warp/preparation.hpp"
 
 namespace framewell {
-
-/// All that decoding a model's outputs needs.
-struct HeadSpec {
-  Head kind = Head::raw;
-  int classes = 0;
-};
 
 /// How a model takes frames: what `describe_vision` decides from shapes, metadata and options.
 struct VisionSpec {
@@ -35,7 +31,7 @@ Shape image_input_shape(const std::vector<TensorInfo>& inputs, const Metadata& m
                         const InputOptions& options);
 
 /// The shapes are concrete. Returns nothing, and sets `why` to a message that asks for the flag,
-/// where the model is ambiguous. Throws where the options do not fit the model.
+/// where the model is ambiguous or its metadata is at fault. Throws where the options do not fit.
 std::optional<VisionSpec> describe_vision(const TensorInfo& input,
                                           const std::vector<TensorInfo>& outputs,
                                           const Metadata& metadata, const ModelOptions& options,

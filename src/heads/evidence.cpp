@@ -1,0 +1,68 @@
+#include "heads/evidence.hpp"
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+#include "core/shape.hpp"
+#include "heads/metadata.hpp"
+
+namespace framewell::heads {
+
+bool has_rows(const Evidence& model, const TensorInfo& output, std::size_t rank) {
+  const Shape& shape = output.shape;
+  return (output.type == DataType::float32 || output.type == DataType::float16) &&
+         shape.size() == rank && rank >= 2 && shape[0] == model.batch &&
+         std::all_of(shape.begin(), shape.end(), [](std::int64_t side) { return side > 0; });
+}
+
+std::int64_t vector_length(const Evidence& model, const TensorInfo& output) {
+  if (!has_rows(model, output, output.shape.size())) return 0;
+  const std::int64_t longest = *std::max_element(output.shape.begin() + 1, output.shape.end());
+  return element_count(output.shape) == model.batch * longest ? longest : 0;
+}
+
+std::int64_t grid_cells(const Evidence& model, int finest, int coarsest) {
+  std::int64_t cells = 0;
+  for (int stride = finest; stride <= coarsest; stride *= 2) {
+    cells += divide_up(model.width, stride) * divide_up(model.height, stride);
+  }
+  return cells;
+}
+
+bool is_pyramid(const Evidence& model, std::int64_t cells, int anchors) {
+  const auto matches = [&](int finest, int coarsest) {
+    return cells == anchors * grid_cells(model, finest, coarsest);
+  };
+  return matches(8, 32) || matches(8, 64) || matches(4, 32) || matches(16, 32);
+}
+
+std::optional<DetrOutputs> detr_outputs(const Evidence& model) {
+  if (model.outputs.size() < 2) return std::nullopt;
+  const TensorInfo& first = model.outputs[0];
+  const TensorInfo& second = model.outputs[1];
+  if (!has_rows(model, first, 3) || !has_rows(model, second, 3) ||
+      first.shape[1] != second.shape[1]) {
+    return std::nullopt;
+  }
+  // With four logits, only the names tell the two apart.
+  if (first.shape[2] == 4 && (second.shape[2] != 4 || mentions(first.name, {"box"}))) {
+    return DetrOutputs{.logits = 1, .boxes = 0};
+  }
+  if (second.shape[2] == 4) return DetrOutputs{.logits = 0, .boxes = 1};
+  return std::nullopt;
+}
+
+std::string describe_outputs(const Evidence& model) {
+  constexpr std::size_t shown = 3;
+  std::string text = model.outputs.size() == 1 ? "output is" : "outputs are";
+  for (std::size_t index = 0; index < std::min(shown, model.outputs.size()); ++index) {
+    const TensorInfo& output = model.outputs[index];
+    text += fmt::format("{} {} {}", index == 0 ? "" : ",", to_string(output.type),
+                        to_string(output.shape));
+  }
+  if (model.outputs.size() > shown)
+    text += fmt::format(" and {} more", model.outputs.size() - shown);
+  return text;
+}
+
+}  // namespace framewell::heads
