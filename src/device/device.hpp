@@ -1,50 +1,79 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "core/event.hpp"
 #include "device/buffer.hpp"
 #include "device/ledger.hpp"
+#include "device/stream.hpp"
 
 namespace framewell {
-
-/// An ordered queue of work. Every call works whatever device or context the thread has current.
-class Stream {
- public:
-  virtual ~Stream() = default;
-
-  /// Between host, pinned and this device's memory, in any direction.
-  virtual void copy(void* to, const void* from, std::int64_t bytes) = 0;
-  virtual void record(Event& event) = 0;
-  /// Holds later work until the event is done; the host does not wait.
-  virtual void wait(const Event& event) = 0;
-  /// Returns once all work so far is done.
-  virtual void finish(Deadline deadline = gpu_deadline()) = 0;
-};
 
 /// The host, or one GPU. Safe from any thread.
 class Device : public std::enable_shared_from_this<Device> {
  public:
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
   virtual ~Device() = default;
 
   /// The CUDA ordinal, or Location::host.
   virtual int gpu() const noexcept = 0;
   virtual std::string name() const = 0;
+  bool is_gpu() const noexcept { return gpu() != Location::host; }
 
-  /// Usable at once on any stream.
-  virtual Buffer allocate(std::int64_t bytes, const MemoryTag& tag) = 0;
-  virtual Buffer allocate_pinned(std::int64_t bytes, const MemoryTag& tag) = 0;
+  /// In the device's own memory, and usable at once on any stream. Its contents are undefined.
+  Buffer allocate(std::int64_t bytes, const MemoryTag& tag);
+  Buffer allocate_pinned(std::int64_t bytes, const MemoryTag& tag);
+  /// The host device gives host memory for every kind.
+  Buffer allocate(MemoryKind kind, std::int64_t bytes, const MemoryTag& tag);
 
   /// Non-blocking: the default stream does not order it.
   virtual std::unique_ptr<Stream> make_stream() = 0;
+  /// The stream that a Location names. It stays its maker's, and is not waited for at the end.
+  virtual std::unique_ptr<Stream> borrow_stream(void* handle) = 0;
   virtual std::unique_ptr<Event> make_event() = 0;
+
+  /// The GPU that a pointer lies on, or Location::host. Nothing where any can read it.
+  virtual std::optional<int> locate(const void* pointer) const = 0;
 
   /// Fills in FFmpeg's AVCUDADeviceContext, so that NVDEC works in this GPU's primary context and
   /// on `stream`.
   virtual void attach_decoder(void* av_cuda_device_context, Stream& stream) = 0;
+
+  /// A destructor's wait. If it runs out of patience the device counts as hung: from then on it
+  /// frees nothing that the GPU could still touch, and does not wait here again.
+  void settle(const Event& event) noexcept;
+  bool hung() const noexcept { return hung_; }
+
+ protected:
+  explicit Device(std::shared_ptr<Ledger> ledger, Clock::duration patience = gpu_patience)
+      : ledger_(std::move(ledger)), patience_(patience) {}
+
+  /// These serve plain host memory; a GPU adds the other kinds. Null means out of memory.
+  virtual std::byte* obtain(MemoryKind kind, std::int64_t bytes);
+  virtual void give_back(MemoryKind kind, std::byte* data, std::int64_t bytes) noexcept;
+  /// What the device has left, as a clause for an out-of-memory error.
+  virtual std::string describe_room(MemoryKind /*kind*/) const { return {}; }
+
+ private:
+  friend class Buffer;
+
+  void release(MemoryKind kind, std::byte* data, std::int64_t bytes,
+               Ledger::Account* account) noexcept;
+  [[noreturn]] void fail_out_of_memory(MemoryKind kind, std::int64_t bytes,
+                                       const MemoryTag& tag) const;
+
+  std::shared_ptr<Ledger> ledger_;
+  Clock::duration patience_;
+  std::atomic<bool> hung_ = false;
 };
 
+/// Its streams do their work at once, on the calling thread.
 std::shared_ptr<Device> make_host_device(std::shared_ptr<Ledger> ledger);
+
+inline double mebibytes(std::int64_t bytes) { return static_cast<double>(bytes) / (1 << 20); }
 
 }  // namespace framewell

@@ -11,6 +11,11 @@ namespace framewell {
 class Staging {
  public:
   Staging(Device& device, std::int64_t bytes, const MemoryTag& tag);
+  Staging(Staging&&) noexcept = default;
+  Staging& operator=(Staging&& other) noexcept;
+  ~Staging();
+
+  std::int64_t size() const noexcept { return buffer_.size(); }
 
   /// Valid until the next upload or download.
   std::span<std::byte> host(Deadline deadline = gpu_deadline());
@@ -18,6 +23,14 @@ class Staging {
   /// These move its first `bytes`.
   void upload(Stream& stream, void* to, std::int64_t bytes);
   void download(Stream& stream, const void* from, std::int64_t bytes);
+
+ private:
+  void copy(Stream& stream, void* to, const void* from, std::int64_t bytes);
+
+  std::shared_ptr<Device> device_;
+  Buffer buffer_;
+  std::unique_ptr<Event> copied_;
+  bool in_flight_ = false;
 };
 
 }  // namespace framewell
