@@ -32,6 +32,8 @@ constexpr std::array<TypePair, 12> types{{
 }  // namespace
 
 const OrtApi& open_api() {
+  // Official builds report to their maker, starting before any call could tell them not to.
+  os::default_variable("ORT_DISABLE_TELEMETRY", "1");
   const auto base = reinterpret_cast<decltype(&OrtGetApiBase)>(
       os::load_symbol("libonnxruntime.so", "OrtGetApiBase", ErrorCode::device_unavailable));
   const OrtApi* api = base()->GetApi(api_version);

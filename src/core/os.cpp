@@ -6,6 +6,7 @@
 #include <sys/auxv.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <fstream>
 
 #include "core/fail.hpp"
@@ -52,6 +53,10 @@ std::string read_file(const std::filesystem::path& path, std::int64_t limit, Err
     fail(code, "cannot read {}: {}", path.string(), std::generic_category().message(errno));
   }
   return bytes;
+}
+
+void default_variable(const char* name, const char* value) {
+  setenv(name, value, 0);  // NOLINT(concurrency-mt-unsafe)
 }
 
 void name_thread(const std::string& name) {

@@ -17,6 +17,9 @@ void* load_symbol(const std::string& library, const char* symbol, ErrorCode code
 /// Throws `code` with the reason, and ErrorCode::limit_exceeded before reading past `limit`.
 std::string read_file(const std::filesystem::path& path, std::int64_t limit, ErrorCode code);
 
+/// Sets an environment variable, unless the user has.
+void default_variable(const char* name, const char* value);
+
 /// Shown by debuggers and `top`, cut to 15 characters.
 void name_thread(const std::string& name);
 
