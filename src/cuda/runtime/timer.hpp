@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "cuda/runtime/gpu.hpp"
 
 namespace framewell::cuda {
@@ -12,6 +14,10 @@ class Timer {
   void mark(Stream& stream, int index);
   /// Waits for mark `to`.
   double milliseconds(int from, int to) const;
+
+ private:
+  std::shared_ptr<const Gpu> gpu_;
+  std::vector<std::unique_ptr<Event>> marks_;
 };
 
 }  // namespace framewell::cuda
