@@ -1,0 +1,161 @@
+#include "video/decoder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <framewell/limits.hpp>
+
+#include "core/fail.hpp"
+#include "core/os.hpp"
+#include "core/pixel_layout.hpp"
+#include "video/ffmpeg_log.hpp"
+
+namespace framewell::video {
+namespace {
+
+/// Each thread holds pictures of its own, and many sources share the cores.
+constexpr int max_threads = 4;
+
+std::string describe(const AVCodecContext& codec) {
+  const char* format = av_get_pix_fmt_name(codec.sw_pix_fmt);
+  return fmt::format("{}x{} {} {}", codec.width, codec.height, format != nullptr ? format : "",
+                     avcodec_get_name(codec.codec_id));
+}
+
+}  // namespace
+
+Decoder::Decoder(const AVStream& stream, const SourceInfo& info, const Presentation& presentation,
+                 const std::shared_ptr<Device>& gpu, Log log)
+    : stream_(stream), info_(info), presentation_(presentation), log_(std::move(log)) {
+  if (gpu) open_on_gpu(gpu);
+  if (!codec_) open_on_cpu();
+}
+
+void Decoder::open_on_gpu(const std::shared_ptr<Device>& gpu) {
+  const AVCodecID id = stream_.codecpar->codec_id;
+  const AVCodec* decoder = Nvdec::decoder_for(id);
+  if (decoder == nullptr) {
+    return report_cpu(fmt::format("FFmpeg has no NVDEC decoder for {}", avcodec_get_name(id)));
+  }
+  try {
+    nvdec_ = std::make_unique<Nvdec>(gpu, info_.name);
+    open(*decoder, true);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::device_lost) throw;
+    nvdec_.reset();
+    report_cpu(error.what());
+  }
+}
+
+void Decoder::open_on_cpu() {
+  const AVCodecID id = stream_.codecpar->codec_id;
+  const AVCodec* decoder = avcodec_find_decoder(id);
+  // FFmpeg's own AV1 decoder only drives hardware.
+  if (decoder == nullptr || std::string_view(decoder->name) == "av1") {
+    fail(ErrorCode::unreadable_source, "this FFmpeg cannot decode {}; convert it to H.264",
+         avcodec_get_name(id));
+  }
+  open(*decoder, false);
+}
+
+void Decoder::open(const AVCodec& decoder, bool on_gpu) {
+  Owned<AVCodecContext> codec = own(avcodec_alloc_context3(&decoder));
+  LogScope::adopt(*codec);
+  check(avcodec_parameters_to_context(codec.get(), stream_.codecpar), ErrorCode::internal,
+        "setting up the decoder");
+  codec->opaque = this;
+  codec->pkt_timebase = stream_.time_base;
+  codec->flags |= AV_CODEC_FLAG_UNALIGNED;  // Or a crop on the left is rounded.
+  if (on_gpu) {
+    nvdec_->attach(*codec);
+    codec->get_format = choose_format;
+  } else if (info_.still) {
+    codec->get_buffer2 = allocate;
+    // Or half a JPEG passes for a whole one.
+    if (decoder.id == AV_CODEC_ID_MJPEG) codec->err_recognition |= AV_EF_EXPLODE;
+  } else {
+    codec->thread_count = std::min(os::core_count(), max_threads);
+    // Each frame thread would delay a camera by a frame.
+    if (info_.live) codec->thread_type = FF_THREAD_SLICE;
+  }
+  check(avcodec_open2(codec.get(), &decoder, nullptr), ErrorCode::unreadable_source,
+        fmt::format("the {} decoder does not open", decoder.name));
+  codec_ = std::move(codec);
+}
+
+void Decoder::send(const AVPacket* packet) {
+  ++packets_;
+  int status = avcodec_send_packet(codec_.get(), packet);
+  if (std::exchange(declined_, false)) {
+    report_cpu(fmt::format("NVDEC does not take {}{}", describe(*codec_), LogScope::detail()));
+    // This decoder goes on without NVDEC, but on one thread, and not at all for AV1.
+    if (packets_ == 1 || codec_->codec_id == AV_CODEC_ID_AV1) {
+      open_on_cpu();
+      nvdec_.reset();
+      status = avcodec_send_packet(codec_.get(), packet);
+    }
+  }
+  note(status);
+}
+
+std::optional<Decoded> Decoder::receive() {
+  Owned<AVFrame> picture = own(av_frame_alloc());
+  // A failure uses up one packet, of which each thread holds at most one.
+  for (int attempt = 0; attempt <= max_threads; ++attempt) {
+    const int status = avcodec_receive_frame(codec_.get(), picture.get());
+    if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) break;
+    note(status);
+    if (status < 0) continue;
+    damaged_ |= picture->decode_error_flags != 0 || (picture->flags & AV_FRAME_FLAG_CORRUPT) != 0;
+    const std::int64_t timestamp = picture->best_effort_timestamp;
+    return Decoded{picture->format == AV_PIX_FMT_CUDA
+                       ? nvdec_->take(std::move(picture), presentation_)
+                       : host_frame(std::move(picture), presentation_, scaler_),
+                   timestamp};
+  }
+  return std::nullopt;
+}
+
+bool Decoder::take_damage() { return std::exchange(damaged_, false); }
+
+void Decoder::note(int status) {
+  if (status >= 0) return;
+  if (refused_width_ != 0) check_frame_size(refused_width_, refused_height_);
+  if (info_.still) LogScope::check_picture_size();
+  if (status == AVERROR(ENOMEM)) check(status, ErrorCode::out_of_memory, "decoding");
+  // FFmpeg gives this for every failed CUDA call, and the stream tells whether the GPU is lost.
+  if (status == AVERROR_EXTERNAL && nvdec_) nvdec_->check_device();
+  damaged_ = true;
+}
+
+void Decoder::report_cpu(std::string_view reason) {
+  if (std::exchange(reported_cpu_, true)) return;
+  log_.warning("{}: decoding on the CPU: {}", info_.name, reason);
+}
+
+/// Called again, with CUDA no longer on offer, if NVDEC fails to open.
+AVPixelFormat Decoder::choose_format(AVCodecContext* codec, const AVPixelFormat* offered) noexcept {
+  Decoder& self = *static_cast<Decoder*>(codec->opaque);
+  if (self.refuse_size(codec->width, codec->height)) return AV_PIX_FMT_NONE;
+  for (; *offered != AV_PIX_FMT_NONE; ++offered) {
+    if (*offered == AV_PIX_FMT_CUDA && Nvdec::faithful(*codec)) return *offered;
+    if ((av_pix_fmt_desc_get(*offered)->flags & AV_PIX_FMT_FLAG_HWACCEL) == 0) break;
+  }
+  self.declined_ = true;
+  return *offered;
+}
+
+int Decoder::allocate(AVCodecContext* codec, AVFrame* picture, int flags) noexcept {
+  Decoder& self = *static_cast<Decoder*>(codec->opaque);
+  if (self.refuse_size(codec->width, codec->height)) return AVERROR(ERANGE);
+  return avcodec_default_get_buffer2(codec, picture, flags);
+}
+
+bool Decoder::refuse_size(int width, int height) noexcept {
+  if (std::max(width, height) <= limits::frame_side) return false;
+  refused_width_ = width;
+  refused_height_ = height;
+  return true;
+}
+
+}  // namespace framewell::video

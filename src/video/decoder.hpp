@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/log.hpp"
+#include "video/nvdec.hpp"
+#include "video/picture.hpp"
+
+namespace framewell::video {
+
+struct Decoded {
+  Frame frame;
+  std::int64_t timestamp = AV_NOPTS_VALUE;
+};
+
+/// Packets to frames: on `gpu` where NVDEC can, and otherwise on the CPU. Call it inside a
+/// LogScope.
+class Decoder {
+ public:
+  /// `gpu` may be null. The stream and `info` must outlive it.
+  Decoder(const AVStream& stream, const SourceInfo& info, const Presentation& presentation,
+          const std::shared_ptr<Device>& gpu, Log log);
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+
+  /// Only once receive() has given nothing. Null marks the end.
+  void send(const AVPacket* packet);
+  /// Nothing means that it needs a packet or, after the end, that it is empty.
+  std::optional<Decoded> receive();
+
+  /// Whether it has skipped or patched up any data since the last call.
+  bool take_damage();
+
+ private:
+  void open_on_gpu(const std::shared_ptr<Device>& gpu);
+  void open_on_cpu();
+  void open(const AVCodec& decoder, bool on_gpu);
+  void note(int status);
+  void report_cpu(std::string_view reason);
+
+  static AVPixelFormat choose_format(AVCodecContext* codec, const AVPixelFormat* offered) noexcept;
+  static int allocate(AVCodecContext* codec, AVFrame* picture, int flags) noexcept;
+  bool refuse_size(int width, int height) noexcept;
+
+  const AVStream& stream_;
+  const SourceInfo& info_;
+  Presentation presentation_;
+  Log log_;
+  Scaler scaler_;
+  std::unique_ptr<Nvdec> nvdec_;
+  Owned<AVCodecContext> codec_;
+  std::int64_t packets_ = 0;
+  bool declined_ = false;  ///< NVDEC did not take the format that the last packet began.
+  bool reported_cpu_ = false;
+  bool damaged_ = false;
+  int refused_width_ = 0;
+  int refused_height_ = 0;
+};
+
+}  // namespace framewell::video

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include <framewell/video.hpp>
+
+#include "core/clock.hpp"
+#include "video/picture.hpp"
+
+namespace framewell::video {
+
+enum class Transport { file, http, rtsp };
+
+struct Address {
+  Transport transport = Transport::file;
+  std::string location;  ///< A path, or an escaped URL.
+  std::string name;      ///< Safe to show.
+  bool has_password = false;
+};
+
+/// The packets of a file's or a camera's video stream. Call it inside a LogScope.
+class Demuxer {
+ public:
+  Demuxer(const Address& address, const SourceOptions& options);
+  Demuxer(const Demuxer&) = delete;
+  Demuxer& operator=(const Demuxer&) = delete;
+  ~Demuxer();
+
+  const AVStream& stream() const { return *stream_; }
+  const SourceInfo& info() const { return info_; }
+  Orientation orientation() const;
+  /// A camera's JPEGs carry no times, so FFmpeg makes some up.
+  bool untimed() const;
+  /// Whether it can begin between two key frames and be sound.
+  bool joins_midway() const;
+
+  /// Gives the other end the whole timeout again.
+  void restart_timeout();
+  /// Null at the end, and valid until the next call. Throws on a timeout or cancellation.
+  const AVPacket* read();
+  /// Why the end came early, if it did.
+  const std::optional<Error>& failure() const { return failure_; }
+
+ private:
+  void open(const Address& address);
+  void probe();
+  void select_stream();
+  void check_open(int status);
+  void check_interruption(ErrorCode timeout_code) const;
+  bool format_is(const char* names) const;
+  bool holds_images() const;
+  static int interrupt(void* demuxer) noexcept;
+
+  Transport transport_;
+  std::chrono::milliseconds timeout_;
+  std::function<bool()> cancel_requested_;
+  Deadline deadline_ = Deadline::max();
+  bool cancelled_ = false;
+  bool timed_out_ = false;
+  SourceInfo info_;
+  std::optional<Error> failure_;
+  Owned<AVIOContext> io_;
+  Owned<AVFormatContext> format_;
+  Owned<AVPacket> packet_;
+  AVStream* stream_ = nullptr;
+};
+
+/// By its extension, in either case.
+bool named_as_image(const std::filesystem::path& path);
+
+}  // namespace framewell::video

@@ -1,0 +1,49 @@
+#include "video/open.hpp"
+
+#include "core/fail.hpp"
+#include "video/sources.hpp"
+#include "video/url.hpp"
+
+namespace framewell {
+namespace {
+
+namespace fs = std::filesystem;
+using video::Transport;
+
+video::Address url_address(const std::string& url, const std::string& scheme) {
+  const std::string name = video::url_name(url);
+  const bool rtsp = scheme == "rtsp" || scheme == "rtsps";
+  if (!rtsp && scheme != "http" && scheme != "https") {
+    fail(ErrorCode::unreadable_source,
+         "{}: {} URLs are not supported; use a path, or rtsp, rtsps, http or https", name, scheme);
+  }
+  return {rtsp ? Transport::rtsp : Transport::http, video::escaped_url(url), name, name != url};
+}
+
+}  // namespace
+
+std::unique_ptr<Source> open_source(const std::string& source, const SourceOptions& options,
+                                    const std::shared_ptr<Device>& device, const Log& log) {
+  if (source.empty() || source.find('\0') != std::string::npos) {
+    fail(ErrorCode::invalid_argument, "a source's name is empty or holds a null character");
+  }
+  if (options.timeout.count() <= 0) {
+    fail(ErrorCode::invalid_argument, "a source's timeout must be above zero");
+  }
+  const auto gpu = options.gpu_decode && device->gpu() != Location::host ? device : nullptr;
+  if (const std::string scheme = video::scheme_of(source); !scheme.empty()) {
+    return video::open_stream(url_address(source, scheme), options, gpu, log);
+  }
+
+  std::error_code error;
+  const fs::file_status status = fs::status(source, error);
+  // It may be a mistyped URL.
+  if (error) fail(ErrorCode::unreadable_source, "{}: {}", video::url_name(source), error.message());
+  if (fs::is_directory(status)) return video::open_folder(source, options, log);
+  if (fs::is_regular_file(status) && fs::is_empty(source, error)) {
+    fail(ErrorCode::unreadable_source, "{}: the file is empty", source);
+  }
+  return video::open_stream({.location = source, .name = source}, options, gpu, log);
+}
+
+}  // namespace framewell
