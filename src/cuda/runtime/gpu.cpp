@@ -79,7 +79,7 @@ std::byte* Gpu::obtain(MemoryKind kind, std::int64_t bytes) {
 void Gpu::give_back(MemoryKind kind, std::byte* data, std::int64_t bytes) noexcept {
   if (kind == MemoryKind::host) return Device::give_back(kind, data, bytes);
   if (kind == MemoryKind::pinned) return pinned_.free(data, bytes);
-  pool_.free(data);
+  pool_.free(data, bytes);
 }
 
 std::string Gpu::describe_room(MemoryKind kind) const {

@@ -3,7 +3,7 @@
 namespace framewell::cuda {
 
 MemoryPool::MemoryPool(std::shared_ptr<const Context> context, int ordinal)
-    : context_(std::move(context)), finished_(context_) {
+    : context_(std::move(context)), allocated_(context_) {
   const Current current(*context_);
   const cudaMemPoolProps properties{.allocType = cudaMemAllocationTypePinned,
                                     .location = {cudaMemLocationTypeDevice, ordinal}};
@@ -37,17 +37,19 @@ std::byte* MemoryPool::allocate(std::int64_t bytes) {
   }
   check(status, "allocating memory");
   try {
-    finish();
+    finish(allocated_);
   } catch (...) {
     ignore(cudaFreeAsync(data, stream_.get()));
     throw;
   }
+  used_bytes_ += bytes;
   return static_cast<std::byte*>(data);
 }
 
-void MemoryPool::free(std::byte* data) noexcept {
+void MemoryPool::free(std::byte* data, std::int64_t bytes) noexcept {
   const Current current(*context_);
   ignore(cudaFreeAsync(data, stream_.get()));
+  used_bytes_ -= bytes;
   try {
     trim();
   } catch (const std::exception&) {
@@ -56,26 +58,25 @@ void MemoryPool::free(std::byte* data) noexcept {
 }
 
 std::int64_t MemoryPool::reserved_bytes() const {
-  return attribute(cudaMemPoolAttrReservedMemCurrent);
-}
-
-std::int64_t MemoryPool::attribute(cudaMemPoolAttr name) const {
   const Current current(*context_);
   std::uint64_t value = 0;
-  check(cudaMemPoolGetAttribute(pool_.get(), name, &value), "reading a memory pool's size");
+  check(cudaMemPoolGetAttribute(pool_.get(), cudaMemPoolAttrReservedMemCurrent, &value),
+        "reading a memory pool's size");
   return static_cast<std::int64_t>(value);
 }
 
-void MemoryPool::finish() {
-  check(cudaEventRecord(finished_.native(), stream_.get()), "recording an event");
-  finished_.wait();
+void MemoryPool::finish(const GpuEvent& event) {
+  check(cudaEventRecord(event.native(), stream_.get()), "recording an event");
+  event.wait();
 }
 
 void MemoryPool::trim() {
-  const std::int64_t used = attribute(cudaMemPoolAttrUsedMemCurrent);
-  if (reserved_bytes() <= used + spare_bytes) return;
-  finish();  // The driver takes back only what the host has seen freed.
-  check(cudaMemPoolTrimTo(pool_.get(), used + spare_bytes / 2), "trimming a memory pool");
+  if (reserved_bytes() <= used_bytes_ + spare_bytes) return;
+  // The driver takes back only what a synchronise has seen freed. This one has nothing to wait for.
+  const GpuEvent freed(context_);
+  finish(freed);
+  check(cudaEventSynchronize(freed.native()), "trimming a memory pool");
+  check(cudaMemPoolTrimTo(pool_.get(), 0), "trimming a memory pool");
 }
 
 }  // namespace framewell::cuda

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -11,7 +12,7 @@ namespace framewell::cuda {
 /// program's. Unlike cudaFree, freeing waits for no other stream. Safe from any thread.
 class MemoryPool {
  public:
-  /// Unused memory past this goes back to the driver, for other programs.
+  /// Once more than this is unused, it goes back to the driver for other programs.
   static constexpr std::int64_t spare_bytes = 128 << 20;
 
   MemoryPool(std::shared_ptr<const Context> context, int ordinal);
@@ -20,21 +21,21 @@ class MemoryPool {
   /// Usable at once on any stream. Null means out of memory.
   std::byte* allocate(std::int64_t bytes);
   /// No stream may use it any more.
-  void free(std::byte* data) noexcept;
+  void free(std::byte* data, std::int64_t bytes) noexcept;
 
   /// All that it has from the driver, in use or not.
   std::int64_t reserved_bytes() const;
 
  private:
-  std::int64_t attribute(cudaMemPoolAttr name) const;
-  void finish();
+  void finish(const GpuEvent& event);
   void trim();
 
   std::shared_ptr<const Context> context_;
   Handle<cudaMemPool_t, cudaMemPoolDestroy> pool_;
   /// Holds nothing but allocations and frees, so it is never behind.
   Handle<cudaStream_t, cudaStreamDestroy> stream_;
-  GpuEvent finished_;
+  GpuEvent allocated_;
+  std::atomic<std::int64_t> used_bytes_ = 0;
 };
 
 }  // namespace framewell::cuda
