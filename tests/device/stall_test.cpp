@@ -1,0 +1,92 @@
+#include <ctime>
+#include <future>
+
+#include "device/device_suite.hpp"
+#include "device/lazy_gpu.hpp"
+
+namespace framewell::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+class Stall : public testing::Test {
+ protected:
+  std::shared_ptr<Ledger> ledger = std::make_shared<Ledger>();
+  std::shared_ptr<LazyGpu> gpu = std::make_shared<LazyGpu>(ledger, 20ms);
+  Buffer memory = gpu->allocate(64, {"test"});
+  std::unique_ptr<Stream> stream = gpu->make_stream();
+};
+
+TEST_F(Stall, StagingCannotBeReadBeforeItsCopyEnds) {
+  Staging staging(*gpu, 64, {"test"});
+  for (unsigned round = 0; round < 3; ++round) {
+    const auto bytes = noise(64, round);
+    gpu->stalled = true;
+    stream->copy(memory.data(), bytes.data(), 64);
+    staging.download(*stream, memory.data(), 64);
+    EXPECT_TRUE(fails(ErrorCode::deadline_exceeded, "", [&] { staging.host(Clock::now() + 1ms); }));
+    gpu->stalled = false;
+    EXPECT_THAT(staging.host(), testing::ElementsAreArray(bytes));
+  }
+  EXPECT_TRUE(fails(ErrorCode::internal, "does not fit",
+                    [&] { staging.upload(*stream, memory.data(), 65); }));
+}
+
+TEST_F(Stall, AWaitEndsAtItsDeadlineAndSleepsMeanwhile) {
+  gpu->stalled = true;
+  const Deadline deadline = Clock::now() + 200ms;
+  const std::clock_t cpu_before = std::clock();
+  EXPECT_TRUE(fails(ErrorCode::deadline_exceeded, "", [&] { stream->finish(deadline); }));
+  EXPECT_GE(Clock::now(), deadline);
+  EXPECT_LT(std::clock() - cpu_before, CLOCKS_PER_SEC / 10);
+}
+
+TEST_F(Stall, MemoryThatAHungGpuMayTouchIsNeverFreed) {
+  gpu->stalled = true;
+  Staging(*gpu, 32, {"test"}).download(*stream, memory.data(), 32);
+  memory = {};
+  EXPECT_TRUE(gpu->hung());
+  EXPECT_EQ(bytes_held(*ledger), 96);
+}
+
+TEST_F(Stall, ABlockIsNotReusedWhileItIsWrittenNorDoesThePoolGrowForEver) {
+  BufferPool pool(gpu, MemoryKind::gpu, {"pool"});
+  gpu->stalled = true;
+  for (int index = 0; index < BufferPool::max_unfinished; ++index) {
+    stream->record(pool.take(256)->written());
+  }
+  EXPECT_EQ(allocations(*ledger), 1 + BufferPool::max_unfinished);
+
+  auto next = std::async(std::launch::async, [&] { return pool.take(256); });
+  EXPECT_EQ(next.wait_for(20ms), std::future_status::timeout);
+  gpu->stalled = false;
+  next.get();
+  EXPECT_EQ(allocations(*ledger), 1 + BufferPool::max_unfinished);
+}
+
+TEST_F(Stall, AStridedTensorsOwnerIsKeptUntilItHasBeenRead) {
+  Transfer transfer(gpu, "model");
+  bool read = false;
+  bool read_at_release = false;
+  gpu->enqueue([&] { read = true; });
+  std::shared_ptr<const void> owner(&memory, [&](auto) { read_at_release = read; });
+  DeviceTensor dense = transfer.to_device(
+      Tensor({DataType::uint8, {32}, memory.data(), {2}, {.gpu = 0}}, std::move(owner)), {});
+  dense = {};
+  EXPECT_TRUE(read_at_release);
+}
+
+TEST_F(Stall, AThreadWaitsForALaneOnlyUntilItsDeadline) {
+  StagingRing ring(gpu, {"camera"});
+  ring.reserve();
+  const std::int64_t reserved = allocations(*ledger);
+  std::vector<StagingRing::Lease> lanes(StagingRing::max_lanes);
+  for (auto& lane : lanes) lane = ring.take();
+  EXPECT_TRUE(fails(ErrorCode::deadline_exceeded, "camera", [&] { ring.take(Clock::now()); }));
+  lanes.pop_back();
+  EXPECT_NE(ring.take(), nullptr);
+  EXPECT_EQ(allocations(*ledger), reserved);
+}
+
+}  // namespace
+}  // namespace framewell::test
