@@ -3,6 +3,7 @@
 
 framewell_bundle=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 export PATH=$framewell_bundle/bin:$PATH FRAMEWELL_BIN=$framewell_bundle/bin/framewell
+export ORT_DISABLE_TELEMETRY=1
 
 # A bundle without ONNX Runtime borrows the library in the host's Python package.
 if [[ ! -e $framewell_bundle/lib/libonnxruntime.so ]]; then
