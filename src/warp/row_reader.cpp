@@ -29,7 +29,8 @@ RowReader::RowReader(const Source& source, std::span<const int> columns)
   for (int component = 0; component < 3; ++component) {
     offsets_[component].reserve(columns.size());
     for (const int column : columns) {
-      offsets_[component].push_back(byte_offset(source.x, component, column));
+      const std::int64_t index = sample_index(source.x, component, column);
+      offsets_[component].push_back(index * source.x.steps[component]);
     }
   }
 }

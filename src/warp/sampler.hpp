@@ -32,15 +32,15 @@ FRAMEWELL_HOST_DEVICE Sample load(const std::byte* address) {
 }
 
 FRAMEWELL_HOST_DEVICE const std::byte* row_start(const Source& source, int component, int row) {
-  return source.origins[component] + byte_offset(source.y, component, row);
+  return advance(source.origins[component], source.y, component, row);
 }
 
 /// At a stored column and row.
 template <typename Format>
 FRAMEWELL_HOST_DEVICE Color color_at(const Source& source, int column, int row) {
   const auto read = [&](int component) {
-    return load<typename Format::Sample>(row_start(source, component, row) +
-                                         byte_offset(source.x, component, column));
+    return load<typename Format::Sample>(
+        advance(row_start(source, component, row), source.x, component, column));
   };
   return to_color<Format::yuv>(source.color, read(0), read(1), read(2));
 }

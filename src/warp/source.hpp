@@ -55,10 +55,22 @@ FRAMEWELL_HOST_DEVICE int stored_index(const SourceAxis& axis, int shown) {
   return axis.reversed ? axis.size - 1 - shown : shown;
 }
 
-/// The bytes from a component's origin to a stored index. Chroma is taken from the nearest sample.
-FRAMEWELL_HOST_DEVICE std::int64_t byte_offset(const SourceAxis& axis, int component, int stored) {
-  const int index = component == 0 ? stored : stored >> axis.chroma_shift;
-  return std::int64_t{index} * axis.steps[component];
+/// Which of a component's samples serves a stored index. Chroma is taken from the nearest.
+FRAMEWELL_HOST_DEVICE int sample_index(const SourceAxis& axis, int component, int stored) {
+  return component == 0 ? stored : stored >> axis.chroma_shift;
+}
+
+/// Moves a component's address along an axis to a stored index.
+FRAMEWELL_HOST_DEVICE const std::byte* advance(const std::byte* address, const SourceAxis& axis,
+                                               int component, int stored) {
+  const int index = sample_index(axis, component, stored);
+#ifdef __CUDA_ARCH__
+  // Left alone, nvcc widens the factors outside the loop and spends three instructions on this.
+  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(address) : "r"(index), "r"(axis.steps[component]));
+  return address;
+#else
+  return address + std::int64_t{index} * axis.steps[component];
+#endif
 }
 
 }  // namespace framewell::warp

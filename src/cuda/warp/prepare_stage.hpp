@@ -4,6 +4,8 @@
 #include <string>
 
 #include "cuda/runtime/gpu.hpp"
+#include "cuda/warp/prepare_kernel.hpp"
+#include "device/staging.hpp"
 #include "warp/preparation.hpp"
 
 namespace framewell::cuda {
@@ -16,10 +18,20 @@ class PrepareStage {
                const ImageTarget& target, int max_frames);
 
   /// Outside the graph: orders the stream after the frames' events, and uploads the table. Entries
-  /// from frames.size() to `padded` become plain padding.
+  /// from frames.size() to `padded` become plain padding. The caller holds the frames until the
+  /// work has ended.
   void bind(Stream& stream, std::span<const Frame> frames, int padded);
-  /// Can be captured.
+  /// After bind. Can be captured.
   void enqueue(Stream& stream, int padded) const;
+
+ private:
+  Preparation preparation_;
+  int gpu_;
+  int max_frames_;
+  int bound_ = 0;
+  Buffer table_;
+  Staging staging_;
+  PrepareArguments arguments_;
 };
 
 }  // namespace framewell::cuda
