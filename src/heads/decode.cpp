@@ -68,12 +68,11 @@ std::vector<ClassScore> classify(const HeadSpec& head, std::span<const float> va
   std::vector<Rank> ranks;
   for (int index = 0; index < head.classes; ++index) {
     const float value = values[index];
-    if (!is_finite(value)) continue;
-    spread = {lesser(spread.least, value), greater(spread.greatest, value), spread.sum + value};
-    if (filter.allows(index)) ranks.push_back(rank_of(value, index));
+    spread = join(spread, spread_of(value));
+    if (is_finite(value) && filter.allows(index)) ranks.push_back(rank_of(value, index));
   }
   float total = 0;
-  for (const float value : values) total += is_finite(value) ? expf(value - spread.greatest) : 0;
+  for (const float value : values) total += softmax_term(value, spread);
 
   const auto last = ranks.begin() + std::min<std::ptrdiff_t>(top_k, std::ssize(ranks));
   std::partial_sort(ranks.begin(), last, ranks.end(), std::greater<>());

@@ -46,6 +46,18 @@ struct Spread {
   float sum = 0;
 };
 
+FRAMEWELL_HOST_DEVICE Spread spread_of(float value) {
+  return is_finite(value) ? Spread{value, value, value} : Spread();
+}
+
+FRAMEWELL_HOST_DEVICE Spread join(const Spread& a, const Spread& b) {
+  return {fminf(a.least, b.least), fmaxf(a.greatest, b.greatest), a.sum + b.sum};
+}
+
+FRAMEWELL_HOST_DEVICE float softmax_term(float value, const Spread& spread) {
+  return is_finite(value) ? expf(value - spread.greatest) : 0;
+}
+
 FRAMEWELL_HOST_DEVICE Activation resolve(Activation activation, const Spread& spread) {
   if (activation != Activation::automatic) return activation;
   // Wide enough for a thousand probabilities that were each rounded to float16.
