@@ -1,6 +1,7 @@
 framewell_library(video
-  SOURCES decoder.cpp demuxer.cpp encoder.cpp ffmpeg.cpp ffmpeg_log.cpp folder_source.cpp nvdec.cpp
-          open.cpp picture.cpp scaler.cpp stream_source.cpp url.cpp video_writer.cpp write_image.cpp
+  SOURCES decoder.cpp demuxer.cpp encoder.cpp ffmpeg.cpp ffmpeg_log.cpp folder_source.cpp h264.cpp
+          nvdec.cpp open.cpp picture.cpp scaler.cpp stream_source.cpp url.cpp video_writer.cpp
+          write_image.cpp
   DEPENDS device
   LIBRARIES PkgConfig::FFMPEG)
 

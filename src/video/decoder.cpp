@@ -37,6 +37,9 @@ void Decoder::open_on_gpu(const std::shared_ptr<Device>& gpu) {
   if (decoder == nullptr) {
     return report_cpu(fmt::format("FFmpeg has no NVDEC decoder for {}", avcodec_get_name(id)));
   }
+  if (id == AV_CODEC_ID_H264) {
+    h264_.emplace(std::span(stream_.codecpar->extradata, stream_.codecpar->extradata_size));
+  }
   try {
     nvdec_ = std::make_unique<Nvdec>(gpu, info_.name);
     open(*decoder, true);
@@ -85,9 +88,11 @@ void Decoder::open(const AVCodec& decoder, bool on_gpu) {
 
 void Decoder::send(const AVPacket* packet) {
   ++packets_;
+  if (h264_ && packet != nullptr) h264_->see(std::span(packet->data, packet->size));
   int status = avcodec_send_packet(codec_.get(), packet);
   if (std::exchange(declined_, false)) {
-    report_cpu(fmt::format("NVDEC does not take {}{}", describe(*codec_), LogScope::detail()));
+    report_cpu(fmt::format("NVDEC cannot decode this {} stream exactly{}", describe(*codec_),
+                           LogScope::detail()));
     // This decoder goes on without NVDEC, but on one thread, and not at all for AV1.
     if (packets_ == 1 || codec_->codec_id == AV_CODEC_ID_AV1) {
       open_on_cpu();
@@ -137,8 +142,9 @@ void Decoder::report_cpu(std::string_view reason) {
 AVPixelFormat Decoder::choose_format(AVCodecContext* codec, const AVPixelFormat* offered) noexcept {
   Decoder& self = *static_cast<Decoder*>(codec->opaque);
   if (self.refuse_size(codec->width, codec->height)) return AV_PIX_FMT_NONE;
+  const bool faithful = Nvdec::faithful(*codec) && !(self.h264_ && self.h264_->needs_cpu());
   for (; *offered != AV_PIX_FMT_NONE; ++offered) {
-    if (*offered == AV_PIX_FMT_CUDA && Nvdec::faithful(*codec)) return *offered;
+    if (*offered == AV_PIX_FMT_CUDA && faithful) return *offered;
     if ((av_pix_fmt_desc_get(*offered)->flags & AV_PIX_FMT_FLAG_HWACCEL) == 0) break;
   }
   self.declined_ = true;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/log.hpp"
+#include "video/h264.hpp"
 #include "video/nvdec.hpp"
 #include "video/picture.hpp"
 
@@ -50,6 +51,7 @@ class Decoder {
   Log log_;
   Scaler scaler_;
   std::unique_ptr<Nvdec> nvdec_;
+  std::optional<H264Watch> h264_;
   Owned<AVCodecContext> codec_;
   std::int64_t packets_ = 0;
   bool declined_ = false;  ///< NVDEC did not take the format that the last packet began.

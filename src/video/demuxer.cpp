@@ -170,7 +170,8 @@ const AVPacket* Demuxer::read() {
   if (status >= 0) return packet_.get();
 
   if (io_ && io_->error < 0) status = io_->error;
-  if (status != AVERROR_EOF) {
+  // FFmpeg takes the close of an HTTP stream with no stated length for a failure.
+  if (status != AVERROR_EOF && !(info_.live && status == AVERROR(EIO))) {
     failure_ = Error(ErrorCode::io, status_text(status) + LogScope::detail());
   }
   return nullptr;

@@ -43,12 +43,16 @@ bool Nvdec::faithful(const AVCodecContext& codec) {
   if (layout == nullptr || layout->nb_components != 3 || (layout->flags & AV_PIX_FMT_FLAG_RGB)) {
     return false;
   }
+  // These leave their transform's rounding open, so decoders drift apart between key frames.
+  const AVCodecID id = codec.codec_id;
+  if (id == AV_CODEC_ID_MPEG1VIDEO || id == AV_CODEC_ID_MPEG2VIDEO || id == AV_CODEC_ID_MPEG4) {
+    return false;
+  }
   // NVDEC's surfaces have even sides, but FFmpeg looks for chroma after an odd number of rows.
   if (codec.coded_width % 2 != 0 || codec.coded_height % 2 != 0) return false;
   // FFmpeg has every other layout reduced to 4:2:0.
   const int shift = layout->log2_chroma_w;
-  return shift == layout->log2_chroma_h &&
-         (shift == 1 || (shift == 0 && codec.codec_id == AV_CODEC_ID_HEVC));
+  return shift == layout->log2_chroma_h && (shift == 1 || (shift == 0 && id == AV_CODEC_ID_HEVC));
 }
 
 void Nvdec::attach(AVCodecContext& codec) const {

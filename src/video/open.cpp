@@ -37,8 +37,11 @@ std::unique_ptr<Source> open_source(const std::string& source, const SourceOptio
 
   std::error_code error;
   const fs::file_status status = fs::status(source, error);
-  // It may be a mistyped URL.
-  if (error) fail(ErrorCode::unreadable_source, "{}: {}", video::url_name(source), error.message());
+  if (error) {
+    const bool may_be_url = !source.starts_with('/') && !source.starts_with('.');
+    fail(ErrorCode::unreadable_source, "{}: {}", may_be_url ? video::url_name(source) : source,
+         error.message());
+  }
   if (fs::is_directory(status)) return video::open_folder(source, options, log);
   if (fs::is_regular_file(status) && fs::is_empty(source, error)) {
     fail(ErrorCode::unreadable_source, "{}: the file is empty", source);

@@ -75,7 +75,7 @@ class StreamSource final : public Source {
       if (draining_) return std::nullopt;
       const AVPacket* packet = demuxer_->read();
       draining_ = packet == nullptr;
-      if (packet != nullptr && (packet->flags & AV_PKT_FLAG_CORRUPT) != 0) note_damage();
+      if (packet != nullptr && (packet->flags & AV_PKT_FLAG_CORRUPT) != 0) note_gap();
       // An empty packet repeats a frame, but a decoder would take it for the end.
       if (draining_ || packet->size > 0) decoder_->send(packet);
     }
@@ -92,6 +92,13 @@ class StreamSource final : public Source {
     if (damage_ || (frames_ == 0 && demuxer_->joins_midway())) return;
     damage_ = LogScope::detail();
     if (info_.live) log_.warning("{}: some data arrived damaged{}", info_.name, *damage_);
+  }
+
+  /// A transport stream's packet counter also jumps where two whole recordings were joined.
+  void note_gap() {
+    if (info_.live || !demuxer_->joins_midway()) return note_damage();
+    if (std::exchange(reported_gap_, true)) return;
+    log_.warning("{}: it has a gap or a join near frame {}", info_.name, frames_);
   }
 
   void check_end() const {
@@ -130,6 +137,7 @@ class StreamSource final : public Source {
   Timeline timeline_;
   std::int64_t frames_ = 0;
   bool draining_ = false;
+  bool reported_gap_ = false;
   std::optional<std::string> damage_;
 };
 
