@@ -1,0 +1,20 @@
+#include "graph/describe.hpp"
+
+#include <fmt/core.h>
+
+#include "core/shape.hpp"
+
+namespace framewell::graph {
+
+std::string describe(const Step& step) {
+  constexpr std::array kinds{"map", "reduce", "pool", "conv", "matmul"};
+  std::string kind = kinds.at(step.work.index());
+  if (const auto* map = std::get_if<Map>(&step.work); map && map->expr.plain_view()) kind = "copy";
+  if (const auto* conv = std::get_if<Conv>(&step.work)) {
+    kind += fmt::format(" {}x{} from {}", conv->window.size[0], conv->window.size[1],
+                        conv->input.shape[1] / conv->groups);
+  }
+  return fmt::format("{} {} '{}'", kind, to_string(step.output.shape), step.name);
+}
+
+}  // namespace framewell::graph

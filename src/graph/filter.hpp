@@ -1,0 +1,13 @@
+#pragma once
+
+#include "graph/program.hpp"
+
+namespace framewell::graph {
+
+/// [out, in / groups, height, width], with the padding channels of the step's input and output.
+Shape filter_shape(const Step& step);
+
+/// Gives a convolution its filter: a new constant of its scaled weights, in this order of axes.
+void pack_filter(Program& program, Step& step, const AxisOrder& order);
+
+}  // namespace framewell::graph

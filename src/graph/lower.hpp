@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "graph/graph.hpp"
+#include "graph/program.hpp"
+
+namespace framewell::graph {
+
+/// Works out every shape, folds constants and fuses elementwise chains, in one walk of the graph.
+/// Throws as analysis.hpp's output_shapes does.
+Program lower(const Graph& graph, const std::vector<Shape>& inputs, Precision precision);
+
+/// Drops unread steps, fuses what follows each convolution into it, and lets producers write
+/// straight into concatenations and outputs.
+void optimize(Program& program);
+
+}  // namespace framewell::graph

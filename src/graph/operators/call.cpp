@@ -1,0 +1,60 @@
+#include "graph/operators/call.hpp"
+
+#include <algorithm>
+
+#include "core/elements.hpp"
+
+namespace framewell::graph {
+
+const Value& Call::input(std::size_t index) const {
+  require(has(index), "its input {} is missing", index + 1);
+  return *inputs[index];
+}
+
+const Value& Call::floats(std::size_t index) const {
+  const Value& value = input(index);
+  if (compute_type(value.type) != DataType::float32) {
+    fail(ErrorCode::unsupported, "its input is {}, not float32 or float16", to_string(value.type));
+  }
+  return value;
+}
+
+Shape Call::integers(std::size_t index, const std::string& what) const {
+  return elements_of<std::int64_t>(builder.tensor(input(index), what));
+}
+
+std::vector<double> Call::numbers(std::size_t index, const std::string& what) const {
+  return elements_of<double>(builder.tensor(input(index), what));
+}
+
+std::optional<Shape> Call::integers_or_attribute(std::size_t index, const std::string& name) const {
+  if (const auto* values = node.find<Shape>(name)) return *values;
+  if (has(index)) return integers(index, name);
+  return std::nullopt;
+}
+
+Value Call::apply(Op op, const Value& value, double number) const {
+  return builder.apply(op, {value, Builder::scalar(number, value.type)});
+}
+
+int axis_of(std::int64_t axis, int rank) {
+  require(axis >= -rank && axis < rank, "axis {} is outside a tensor of rank {}", axis, rank);
+  return static_cast<int>(axis < 0 ? axis + rank : axis);
+}
+
+std::vector<int> axes_of(const Shape& axes, int rank) {
+  std::vector<int> result;
+  for (const std::int64_t axis : axes) {
+    const int found = axis_of(axis, rank);
+    require(std::count(result.begin(), result.end(), found) == 0, "axis {} is repeated", axis);
+    result.push_back(found);
+  }
+  return result;
+}
+
+std::int64_t bounded(std::int64_t value, std::int64_t least, const std::string& what) {
+  require(value >= least && value <= (1 << 24), "its {} of {} is out of range", what, value);
+  return value;
+}
+
+}  // namespace framewell::graph

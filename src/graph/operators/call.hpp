@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/fail.hpp"
+#include "core/shape.hpp"
+#include "graph/builder.hpp"
+#include "graph/graph.hpp"
+
+namespace framewell::graph {
+
+/// One node being lowered.
+struct Call {
+  Builder& builder;
+  const Node& node;
+  int opset = 0;
+  std::vector<const Value*> inputs;  ///< Null where omitted.
+  std::vector<Use> uses;             ///< Of its outputs.
+
+  bool has(std::size_t index) const { return index < inputs.size() && inputs[index] != nullptr; }
+  const Value& input(std::size_t index) const;
+  /// The same, refusing integers.
+  const Value& floats(std::size_t index) const;
+
+  /// A constant input's elements.
+  Shape integers(std::size_t index, const std::string& what) const;
+  std::vector<double> numbers(std::size_t index, const std::string& what) const;
+  /// From the attribute of older opsets, or else from the input that replaced it.
+  std::optional<Shape> integers_or_attribute(std::size_t index, const std::string& name) const;
+
+  Value apply(Op op, const std::vector<Value>& args) const { return builder.apply(op, args); }
+  /// With a number as its second argument.
+  Value apply(Op op, const Value& value, double number) const;
+};
+
+using Values = std::vector<Value>;
+
+template <typename... Args>
+void require(bool holds, fmt::format_string<Args...> text, Args&&... args) {
+  if (!holds) fail(ErrorCode::invalid_model, text, std::forward<Args>(args)...);
+}
+
+/// Counts a negative one from the end, and refuses one out of range.
+int axis_of(std::int64_t axis, int rank);
+/// Refuses repeats too.
+std::vector<int> axes_of(const Shape& axes, int rank);
+
+/// Refuses sizes and strides so large that sums and products of them could overflow.
+std::int64_t bounded(std::int64_t value, std::int64_t least, const std::string& what);
+
+}  // namespace framewell::graph

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "graph/operators/call.hpp"
+
+namespace framewell::graph {
+
+/// What an operator does with its inputs, as far as choosing their storage goes.
+enum class Role {
+  elementwise,
+  keeps_axes,  ///< Passes values on, with each axis in its place.
+  moves_axes,
+  convolution,
+  product,
+  shape_only,
+  other,
+};
+
+struct Operator {
+  Role role = Role::other;
+  std::function<Values(Call&)> lower;
+};
+
+using Operators = std::map<std::string, Operator>;
+
+const Operators& all_operators();
+/// Null for one that lowering lacks.
+const Operator* find_operator(const std::string& name);
+
+Operators convolution_operators();
+Operators elementwise_operators();
+Operators generator_operators();
+Operators indexing_operators();
+Operators joining_operators();
+Operators normalization_operators();
+Operators product_operators();
+Operators reduction_operators();
+Operators reshaping_operators();
+Operators resize_operators();
+
+}  // namespace framewell::graph

@@ -1,0 +1,115 @@
+#include <algorithm>
+#include <optional>
+
+#include "core/shape.hpp"
+#include "graph/passes/passes.hpp"
+
+namespace framewell::graph {
+namespace {
+
+/// Where a dense buffer's elements go in a larger one: in rows, which lie `pitch` apart.
+struct Relocation {
+  int buffer = -1;
+  std::int64_t offset = 0;
+  std::int64_t row = 1;
+  std::int64_t pitch = 1;
+
+  /// Nothing for a view that runs from one row into the next.
+  std::optional<View> apply(View view) const {
+    std::int64_t low = view.offset % row;
+    std::int64_t high = low;
+    view.buffer = buffer;
+    view.offset = offset + view.offset / row * pitch + low;
+    for (int axis = 0; axis < view.rank(); ++axis) {
+      std::int64_t& stride = view.strides[axis];
+      if (stride % row == 0) {
+        stride = stride / row * pitch;
+      } else {
+        (stride < 0 ? low : high) += (view.shape[axis] - 1) * stride;
+      }
+    }
+    return low >= 0 && high < row ? std::optional(view) : std::nullopt;
+  }
+};
+
+std::optional<Relocation> relocation_for(const Program& program, const Step& step) {
+  const auto* map = std::get_if<Map>(&step.work);
+  const View* source = map != nullptr ? map->expr.plain_view() : nullptr;
+  if (source == nullptr) return {};
+  const Buffer& from = program.buffer(*source);
+  const View& target = step.output;
+  const AxisOrder order = order_of(*source);
+  const View whole{source->buffer, 0, source->shape, strides_for(source->shape, order)};
+  if (from.storage != Storage::activation || from.type != program.buffer(target).type ||
+      source->buffer == target.buffer || element_count(source->shape) != from.elements ||
+      !same_elements(*source, whole)) {
+    return {};
+  }
+
+  Relocation relocation{target.buffer, target.offset, from.elements, from.elements};
+  for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
+    if (whole.shape[*axis] == 1 || target.strides[*axis] == whole.strides[*axis]) continue;
+    relocation.row = whole.strides[*axis];
+    relocation.pitch = target.strides[*axis];
+    break;
+  }
+  // Rows of one element would turn the producers' whole vectors into scattered stores.
+  if (relocation.row == 1 && from.elements > 1) return {};
+  const std::optional<View> moved = relocation.apply(*source);
+  return moved && same_elements(*moved, target) ? std::optional(relocation) : std::nullopt;
+}
+
+/// Moves the step's views of `buffer`, and says whether it can still run.
+bool relocate(const Program& program, Step& step, int buffer, const Relocation& relocation) {
+  const Buffer& target = program.buffers[relocation.buffer];
+  const auto* conv = std::get_if<Conv>(&step.work);
+  bool possible = true;
+  const auto move = [&](View& view) {
+    if (view.buffer != buffer) return;
+    const std::optional<View> moved = relocation.apply(view);
+    possible = possible && moved;
+    if (!possible) return;
+    if (std::holds_alternative<MatMul>(step.work)) {
+      possible = target.elements == program.buffers[buffer].elements;
+    } else if (conv != nullptr && conv->groups == 1 &&
+               (&view == &conv->input || &view == &step.output)) {
+      possible = suits_tensor_cores(*moved, target.item_stride());
+    }
+    view = *moved;
+  };
+  move(step.output);
+  for_each_read(step, move);
+  return possible;
+}
+
+}  // namespace
+
+void elide_copies(Program& program) {
+  std::vector<Step>& steps = program.steps;
+  std::vector<std::vector<std::size_t>> touching(program.buffers.size());
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    touching[steps[index].output.buffer].push_back(index);
+    for (const View& view : reads_of(steps[index])) touching[view.buffer].push_back(index);
+  }
+
+  std::vector<bool> elided(steps.size(), false);
+  for (std::size_t copy = 0; copy < steps.size(); ++copy) {
+    const std::optional<Relocation> relocation = relocation_for(program, steps[copy]);
+    if (!relocation) continue;
+    const int buffer = expr_of(steps[copy])->plain_view()->buffer;
+    const std::vector<std::size_t> affected = touching[buffer];
+    std::vector<Step> changed;
+    const bool possible = std::all_of(affected.begin(), affected.end(), [&](std::size_t index) {
+      return relocate(program, changed.emplace_back(steps[index]), buffer, *relocation);
+    });
+    if (!possible) continue;
+    for (std::size_t i = 0; i < affected.size(); ++i) {
+      steps[affected[i]] = std::move(changed[i]);
+      touching[relocation->buffer].push_back(affected[i]);
+    }
+    elided[copy] = true;
+  }
+  erase_steps(program, elided);
+}
+
+}  // namespace framewell::graph

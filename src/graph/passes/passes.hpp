@@ -1,0 +1,23 @@
+#pragma once
+
+#include "graph/program.hpp"
+
+namespace framewell::graph {
+
+void erase_steps(Program& program, const std::vector<bool>& erased);
+
+/// Also those that write nothing.
+void drop_unread_steps(Program& program);
+
+/// Folds scales and shifts into each convolution's weights and bias, and makes the elementwise step
+/// that alone reads it its epilogue.
+void fuse_epilogues(Program& program);
+
+/// The reverse, for convolutions that a library cannot fuse: each writes its bare sums to a new
+/// buffer, and a map follows it.
+void split_epilogues(Program& program, const std::vector<bool>& chosen);
+
+/// Where a whole buffer is copied into another, has its producers write there instead.
+void elide_copies(Program& program);
+
+}  // namespace framewell::graph

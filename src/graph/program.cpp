@@ -1,0 +1,62 @@
+#include "graph/program.hpp"
+
+#include "core/shape.hpp"
+
+namespace framewell::graph {
+
+const Expr* expr_of(const Step& step) {
+  if (const auto* map = std::get_if<Map>(&step.work)) return &map->expr;
+  if (const auto* reduce = std::get_if<Reduce>(&step.work)) return &reduce->expr;
+  if (const auto* conv = std::get_if<Conv>(&step.work)) return &conv->epilogue;
+  return nullptr;
+}
+
+void for_each_read(Step& step, const std::function<void(View&)>& visit) {
+  if (auto* pool = std::get_if<Pool>(&step.work)) visit(pool->input);
+  if (auto* conv = std::get_if<Conv>(&step.work)) visit(conv->input);
+  if (auto* product = std::get_if<MatMul>(&step.work)) {
+    visit(product->left);
+    visit(product->right);
+  }
+  if (auto* expr = const_cast<Expr*>(expr_of(step))) {
+    for (Term& term : expr->terms) {
+      if (term.reads()) visit(term.view);
+    }
+  }
+}
+
+std::vector<View> reads_of(const Step& step) {
+  std::vector<View> views;
+  for_each_read(const_cast<Step&>(step), [&](const View& view) { views.push_back(view); });
+  return views;
+}
+
+const View* largest_load(const Program& program, const Expr& expr) {
+  const View* largest = nullptr;
+  for (const Term& term : expr.terms) {
+    if (term.op != Op::load || !program.buffer(term.view).in_arena()) continue;
+    if (largest == nullptr || footprint(term.view) > footprint(*largest)) largest = &term.view;
+  }
+  return largest;
+}
+
+bool suits_tensor_cores(const View& view, std::int64_t item_stride) {
+  const std::int64_t vector = view.shape[1] == 4 ? 4 : 8;
+  if (view.shape[1] % vector != 0 || view.strides[1] != 1) return false;
+  if (view.offset % 8 != 0 || item_stride == 0 || item_stride % vector != 0) return false;
+  // A batch is one tensor whose first axis runs on through all its items.
+  if (view.shape[0] > 1 && view.strides[0] * view.shape[0] != item_stride) return false;
+  std::int64_t inner = view.shape[1];
+  for (const int axis : {3, 2, 0}) {
+    if (view.shape[axis] == 1) continue;
+    if (view.strides[axis] < inner || view.strides[axis] % vector != 0) return false;
+    inner = view.strides[axis] * view.shape[axis];
+  }
+  return true;
+}
+
+std::int64_t padded_channels(std::int64_t channels, bool input) {
+  return input && channels <= 4 ? 4 : round_up(channels, 8);
+}
+
+}  // namespace framewell::graph

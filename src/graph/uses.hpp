@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "graph/graph.hpp"
+
+namespace framewell::graph {
+
+/// What becomes of a value, which decides whether and how it is stored.
+struct Use {
+  int readers = 0;
+  bool only_elementwise = true;
+  /// It reaches a convolution or matrix product unchanged, so float16 loses nothing more.
+  bool tensor_cores = false;
+  bool convolution = false;  ///< It reaches one with its axes unchanged too.
+  bool output = false;
+};
+
+std::unordered_map<std::string, Use> find_uses(const Graph& graph);
+
+}  // namespace framewell::graph
