@@ -1,0 +1,1 @@
+framewell_library(schedule SOURCES buckets.cpp DEPENDS core)

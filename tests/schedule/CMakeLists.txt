@@ -1,0 +1,1 @@
+framewell_test(schedule SOURCES schedule_test.cpp DEPENDS schedule)
