@@ -1,4 +1,5 @@
 framewell_library(backend
-  SOURCES onnxruntime_api.cpp onnxruntime_session.cpp
-  DEPENDS core
+  SOURCES cuda_loader.cpp onnxruntime_api.cpp onnxruntime_backend.cpp onnxruntime_session.cpp
+          onnxruntime_slot.cpp
+  DEPENDS graph heads
   LIBRARIES framewell_onnxruntime_headers)

@@ -29,6 +29,8 @@ struct Compilation {
   int slots = 2;
   Precision precision = Precision::float16;
   bool cuda_graphs = true;
+  /// Each input is one row of an open first axis, and graph::rows_are_independent holds.
+  bool independent_rows = false;
 };
 
 struct FrameJob {
@@ -73,6 +75,8 @@ class Backend {
   virtual std::shared_ptr<Device> device() const = 0;
   /// Throws ErrorCode::unsupported for a model that it cannot take. Safe from any thread.
   virtual std::unique_ptr<Executable> compile(const Compilation& compilation) = 0;
+  /// Whether each set of shapes, slot and kind of job has a slow first run of its own.
+  virtual bool specialises() const { return true; }
 };
 
 }  // namespace framewell
