@@ -1,0 +1,81 @@
+#include "engine/batch.hpp"
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+#include "core/shape.hpp"
+
+namespace framewell {
+namespace {
+
+void run_frames(std::span<const Share> batch, Slot& slot, std::span<Result> results) {
+  std::vector<FrameJob> jobs(batch.size());
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    jobs[i] = {batch[i].request->frame, &batch[i].request->options, &results[i]};
+  }
+  slot.run(jobs);
+}
+
+void run_tensors(std::span<const Share> batch, Slot& slot, std::span<Result> results) {
+  std::vector<TensorJob> jobs;
+  jobs.reserve(results.size());
+  for (const Share& share : batch) {
+    for (std::int64_t row = share.first; row < share.first + share.count; ++row) {
+      TensorJob job{share.request->tensors, &results[jobs.size()]};
+      if (share.request->jobs > 1) {
+        for (DeviceTensor& input : job.inputs) input.tensor = slice_rows(input.tensor, row, 1);
+      }
+      jobs.push_back(std::move(job));
+    }
+  }
+  slot.run(jobs);
+}
+
+void add_rows(const Share& share, std::span<const Result> rows) {
+  Request& request = *share.request;
+  try {
+    for (std::int64_t i = 0; i < share.count; ++i) {
+      request.rows.add(share.first + i, request.jobs, rows[i].outputs);
+    }
+  } catch (...) {
+    request.result.error = current_error();
+  }
+  Timing& timing = request.result.timing;
+  timing.prepare_ms += rows[0].timing.prepare_ms;
+  timing.network_ms += rows[0].timing.network_ms;
+  timing.head_ms += rows[0].timing.head_ms;
+}
+
+}  // namespace
+
+int count_jobs(std::span<const Share> batch) {
+  std::int64_t jobs = 0;
+  for (const Share& share : batch) jobs += share.count;
+  return static_cast<int>(jobs);
+}
+
+void run_batch(std::span<const Share> batch, int slot) {
+  const auto started = Clock::now();
+  const int size = count_jobs(batch);
+  std::vector<Result> results(size);
+  const Request& first = *batch.front().request;
+  (first.frame.empty() ? run_tensors : run_frames)(batch, first.program->executable->slot(slot),
+                                                   results);
+
+  std::span<Result> rest = results;
+  for (const Share& share : batch) {
+    Request& request = *share.request;
+    const std::lock_guard lock(request.mutex);
+    if (request.jobs == 1) {
+      request.result = std::move(rest.front());
+    } else {
+      add_rows(share, rest);
+    }
+    rest = rest.subspan(share.count);
+    Timing& timing = request.result.timing;
+    timing.batch = std::max(timing.batch, size);
+    if (share.first == 0) timing.queue_ms = milliseconds(started - request.queued);
+  }
+}
+
+}  // namespace framewell

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "engine/request.hpp"
+
+namespace framewell {
+
+int count_jobs(std::span<const Share> batch);
+
+/// Runs shares of one lane on a slot of their program, and adds what comes out to each request's
+/// result. If it throws, it has added nothing.
+void run_batch(std::span<const Share> batch, int slot);
+
+}  // namespace framewell

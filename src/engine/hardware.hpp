@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "backend/cuda_module.hpp"
+
+namespace framewell {
+
+/// What a runtime runs on.
+struct Hardware {
+  std::shared_ptr<Device> host;
+  std::shared_ptr<Device> gpu;  ///< Null without one, as is the module.
+  const CudaModule* cuda = nullptr;
+  bool automatic = false;  ///< The user lets work fall from the GPU to the CPU.
+  std::string why_no_gpu;  ///< Where an automatic choice found none.
+
+  const std::shared_ptr<Device>& best() const { return gpu ? gpu : host; }
+};
+
+/// See RuntimeOptions::devices.
+Hardware open_hardware(const std::string& devices, const std::shared_ptr<Ledger>& ledger,
+                       const Log& log);
+
+}  // namespace framewell

@@ -1,0 +1,84 @@
+#include "engine/load.hpp"
+
+#include "backend/onnxruntime_backend.hpp"
+#include "core/fail.hpp"
+#include "core/os.hpp"
+#include "engine/engine_impl.hpp"
+
+namespace framewell {
+namespace {
+
+/// While one slot's batch computes, the other's is copied or prepared.
+constexpr int slots = 2;
+
+void check_choice(const ModelOptions& options, const Hardware& hardware) {
+  using enum ErrorCode;
+  const std::string& backend = options.backend;
+  const std::string& provider = options.provider;
+  if (!backend.empty() && backend != "cuda" && backend != "onnxruntime") {
+    fail(invalid_argument, "unknown back end '{}'; choose cuda or onnxruntime", backend);
+  }
+  if (backend == "cuda" && !provider.empty()) {
+    fail(invalid_argument, "a provider belongs to the onnxruntime back end, not to cuda");
+  }
+  if (!hardware.gpu && (backend == "cuda" || provider == "cuda" || provider == "tensorrt")) {
+    const std::string choice = provider.empty() ? "cuda back end" : provider + " provider";
+    if (hardware.automatic) {
+      fail(device_unavailable, "the {} needs a GPU: {}", choice, hardware.why_no_gpu);
+    }
+    fail(invalid_argument, "the {} needs a GPU, but the device is cpu", choice);
+  }
+  if (hardware.gpu && !hardware.automatic && backend == "onnxruntime" && provider.empty()) {
+    fail(invalid_argument,
+         "ONNX Runtime would run on the CPU, but the device is a GPU; name its provider (cuda, "
+         "tensorrt or cpu)");
+  }
+}
+
+Venue cuda_venue(const Hardware& hardware, const Log& log) {
+  return {hardware.cuda->make_backend(hardware.gpu, log), "cuda", hardware.gpu->name(), slots,
+          hardware.gpu};
+}
+
+}  // namespace
+
+std::shared_ptr<Engine::Impl> load_engine(const std::filesystem::path& path,
+                                          const ModelOptions& options, const Hardware& hardware,
+                                          const Log& log) {
+  check_choice(options, hardware);
+  const std::string provider = options.provider.empty() ? "cpu" : options.provider;
+  std::shared_ptr<const onnxruntime::Session> session;
+  // Only ever called after the import, which refuses weights outside the model's folder.
+  const auto open_session = [&] {
+    if (session) return session;
+    return session = std::make_shared<onnxruntime::Session>(
+               path, onnxruntime::SessionOptions{provider, hardware.best()->gpu(), os::core_count(),
+                                                 log});
+  };
+  const bool try_cuda =
+      hardware.gpu && options.backend != "onnxruntime" && options.provider.empty();
+  const bool only_cuda = try_cuda && (!hardware.automatic || options.backend == "cuda");
+  Probe probe = [&](const std::vector<Tensor>& inputs) { return open_session()->run(inputs); };
+  const Model model = read_model(path, options, only_cuda ? nullptr : std::move(probe));
+
+  if (try_cuda) {
+    try {
+      if (model.not_cuda) throw Error(*model.not_cuda);
+      return std::make_shared<Engine::Impl>(model, options, cuda_venue(hardware, log), log);
+    } catch (const Error& error) {
+      const bool beyond_cuda = error.code() == ErrorCode::unsupported;
+      if (!beyond_cuda && (only_cuda || !model.not_cuda)) throw;
+      if (only_cuda) {
+        fail(error.code(), "{} cannot run on the GPU: {}; the device cpu or auto uses ONNX Runtime",
+             model.info.name, error.what());
+      }
+      log.warning("{} runs on the CPU: {}", model.info.name, error.what());
+    }
+  }
+  const Device& device = provider == "cpu" ? *hardware.host : *hardware.best();
+  const Venue venue{onnxruntime::make_backend(open_session(), hardware.host, log), "onnxruntime",
+                    device.name(), slots, hardware.best()};
+  return std::make_shared<Engine::Impl>(model, options, venue, log);
+}
+
+}  // namespace framewell

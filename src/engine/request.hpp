@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include <framewell/engine.hpp>
+
+#include "engine/program.hpp"
+#include "engine/row_joiner.hpp"
+
+namespace framewell {
+
+/// A frame or a set of tensors, from its arrival to its answer.
+struct Request {
+  RequestOptions options;
+  Engine::Callback done;
+  Clock::time_point arrived;
+  Clock::time_point queued;
+  bool admitted = false;  ///< It was given a place in the queue.
+
+  std::shared_ptr<const Program> program;
+  Frame frame;  ///< Empty for tensors.
+  std::vector<DeviceTensor> tensors;
+  std::int64_t jobs = 1;  ///< Above 1, each is a row of the tensors.
+
+  std::mutex mutex;  ///< Guards the rest, since rows may be in several batches at once.
+  std::int64_t finished_jobs = 0;
+  RowJoiner rows;
+  Result result;
+};
+
+using RequestPtr = std::shared_ptr<Request>;
+using Share = schedule::Share<RequestPtr>;
+
+}  // namespace framewell

@@ -1,0 +1,42 @@
+#include "engine/workers.hpp"
+
+#include <algorithm>
+
+#include "core/os.hpp"
+
+namespace framewell {
+
+Workers::Workers(std::shared_ptr<Dispatcher> dispatcher, int slots)
+    : dispatcher_(std::move(dispatcher)) {
+  try {
+    for (int slot = 0; slot < slots; ++slot) {
+      threads_.emplace_back([shared = dispatcher_, slot] {
+        os::name_thread("fw-slot-" + std::to_string(slot));
+        shared->serve(slot);
+      });
+    }
+    threads_.emplace_back([shared = dispatcher_] {
+      os::name_thread("fw-deadlines");
+      shared->expire();
+    });
+  } catch (...) {
+    stop();
+    throw;
+  }
+}
+
+Workers::~Workers() { stop(); }
+
+bool Workers::is_this_thread() const {
+  return std::ranges::any_of(threads_, [](const std::thread& thread) {
+    return thread.get_id() == std::this_thread::get_id();
+  });
+}
+
+void Workers::stop() {
+  dispatcher_->close();
+  const bool in_callback = is_this_thread();
+  for (std::thread& thread : threads_) in_callback ? thread.detach() : thread.join();
+}
+
+}  // namespace framewell

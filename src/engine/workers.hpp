@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <thread>
+#include <vector>
+
+#include "engine/dispatcher.hpp"
+
+namespace framewell {
+
+/// An engine's threads: one for each slot, and one that keeps deadlines while those are busy.
+class Workers {
+ public:
+  Workers(std::shared_ptr<Dispatcher> dispatcher, int slots);
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+  /// Waits until every request is answered. Inside a callback it cannot, and leaves the threads to
+  /// do that and end by themselves.
+  ~Workers();
+
+  bool is_this_thread() const;
+
+ private:
+  void stop();
+
+  std::shared_ptr<Dispatcher> dispatcher_;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace framewell

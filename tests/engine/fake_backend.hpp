@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+
+#include "backend/backend.hpp"
+
+namespace framewell::test {
+
+/// Echoes a job's first tensor as "y", and a frame's width as a class. Its hooks can block or
+/// throw; set them only while it is idle.
+class FakeBackend final : public Backend {
+ public:
+  struct Run {
+    int slot = 0;
+    bool frames = false;
+    int jobs = 0;
+
+    auto operator<=>(const Run&) const = default;
+  };
+
+  std::shared_ptr<Device> device() const override { return host; }
+
+  std::unique_ptr<Executable> compile(const Compilation& compilation) override {
+    on_compile(compilation);
+    return std::make_unique<FakeExecutable>(*this, compilation);
+  }
+
+  std::shared_ptr<Ledger> ledger = std::make_shared<Ledger>();
+  std::shared_ptr<Device> host = make_host_device(ledger);
+  std::function<void(const Compilation&)> on_compile = [](const Compilation&) {};
+  std::function<void(const Run&)> on_run = [](const Run&) {};
+  bool mixes_rows = false;  ///< Gives the last job of a batch the first one's output.
+
+ private:
+  class FakeSlot final : public Slot {
+   public:
+    FakeSlot(FakeBackend& backend, int index) : backend_(backend), index_(index) {}
+
+    void run(std::span<const FrameJob> jobs) override {
+      backend_.on_run({index_, true, static_cast<int>(jobs.size())});
+      for (const FrameJob& job : jobs) job.result->classes = {{.class_id = job.frame.width()}};
+    }
+
+    void run(std::span<const TensorJob> jobs) override {
+      backend_.on_run({index_, false, static_cast<int>(jobs.size())});
+      for (const TensorJob& job : jobs) job.result->outputs["y"] = job.inputs[0].tensor;
+      if (backend_.mixes_rows) jobs.back().result->outputs = jobs.front().result->outputs;
+    }
+
+   private:
+    FakeBackend& backend_;
+    int index_;
+  };
+
+  class FakeExecutable final : public Executable {
+   public:
+    FakeExecutable(FakeBackend& backend, const Compilation& compilation)
+        : max_items_(compilation.buckets.back()),
+          weights_(backend.host->allocate(1024, {compilation.name, MemoryPurpose::weights})) {
+      for (int index = 0; index < compilation.slots; ++index) slots_.emplace_back(backend, index);
+    }
+
+    Slot& slot(int index) override { return slots_.at(index); }
+    int max_items() const override { return max_items_; }
+    std::int64_t captures() const override { return 1; }
+    Tensor prepare(const Frame&) override { return {}; }
+
+   private:
+    int max_items_;
+    Buffer weights_;
+    std::vector<FakeSlot> slots_;
+  };
+};
+
+}  // namespace framewell::test

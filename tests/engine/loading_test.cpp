@@ -1,0 +1,170 @@
+#include <atomic>
+#include <fstream>
+#include <sstream>
+#include <thread>
+
+#include "engine/fixtures.hpp"
+
+namespace framewell::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+/// ONNX Runtime has both operators, and they are too rare for the `cuda` back end.
+ModelBuilder exotic_model() {
+  ModelBuilder model;
+  model.output("y", model.node("Det", {model.node("Trilu", {model.input("x", {1, 3, 8, 8})})}));
+  return model;
+}
+
+std::array<std::int64_t, 3> bytes_in_use(const Runtime& runtime) {
+  const MemoryReport report = runtime.memory();
+  return {report.host.bytes, report.pinned.bytes, report.gpu.bytes};
+}
+
+TEST_P(EngineOn, FailedLoadsAndReloadsUnderTrafficLeaveTheLedgerAsItWas) {
+  const auto path = save(relu_model({-1, 3, 8, 8}));
+  const auto baseline = bytes_in_use(*runtime_);
+  const ModelOptions options{.max_batch = 2, .head = Head::raw};
+  ModelOptions failing = options;
+  failing.on_warmup = [&](const WarmupStep&) {
+    EXPECT_NE(bytes_in_use(*runtime_), baseline);
+    throw Error(ErrorCode::cancelled, "stop");
+  };
+  const Frame frame = noise_frame(8, 8, 1);
+  const int rounds = on_gpu() ? 10 : 100;
+  for (int round = 0; round < rounds; ++round) {
+    ASSERT_TRUE(fails(ErrorCode::cancelled, "stop", [&] { runtime_->load(path, failing); }));
+    ASSERT_EQ(bytes_in_use(*runtime_), baseline);
+  }
+  std::atomic<int> answered = 0;
+  std::optional<Engine> engine;
+  for (int round = 0; round < 2 * rounds; ++round) {
+    engine = runtime_->load(path, options);
+    for (int i = 0; i < 10; ++i) {
+      engine->submit(frame, {}, [&](const Result& result) { answered += result.error ? 0 : 1; });
+    }
+  }
+  engine.reset();
+  EXPECT_EQ(answered, 2 * rounds * 10);
+  EXPECT_EQ(bytes_in_use(*runtime_), baseline);
+}
+
+TEST_P(EngineOn, NewWeightsUnderTheOldNameAreUsed) {
+  for (const float factor : {2.0F, 3.0F}) {
+    ModelBuilder model;
+    model.output("y", model.node("Mul", {model.input("x", {1, 4}), model.scalar(factor)}));
+    const NamedTensors inputs = {{"x", random_tensor({1, 4}, 1)}};
+    expect_reference(save(model), inputs, load(model, {.max_batch = 1}).infer(inputs));
+  }
+}
+
+TEST_P(EngineOn, AFallToTheCpuIsAnErrorUnlessTheDeviceIsAutomatic) {
+  if (on_gpu()) {
+    EXPECT_TRUE(fails(ErrorCode::unsupported, "Det, Trilu", [&] { load(exotic_model(), {}); }));
+    EXPECT_TRUE(fails(ErrorCode::invalid_argument, "provider",
+                      [&] { load(exotic_model(), {.backend = "onnxruntime"}); }));
+    runtime_.emplace(RuntimeOptions{.log = log_.sink()});
+  }
+  const Engine engine = load(exotic_model(), {.head = Head::raw});
+  EXPECT_EQ(engine.stats().backend, "onnxruntime");
+  EXPECT_EQ(log_.count(LogLevel::warning, "Det, Trilu"), on_gpu() ? 1 : 0);
+  const Frame frame = runtime_->upload(noise_frame(8, 8, 1));
+  expect_reference(save(exotic_model()), {{"x", engine.prepare(frame)}}, engine.infer(frame));
+}
+
+TEST_P(EngineOn, BadOptionsAndModelsAreRefused) {
+  using enum ErrorCode;
+  const auto refused = [&](ErrorCode code, std::string_view text, const ModelOptions& options) {
+    return fails(code, text, [&] { load(relu_model({-1, 3, 8, -1}), options); });
+  };
+  EXPECT_TRUE(refused(invalid_argument, "from 1 to 1024", {.max_batch = 0}));
+  EXPECT_TRUE(refused(limit_exceeded, "from 1 to 1024", {.max_batch = 1025}));
+  EXPECT_TRUE(refused(invalid_argument, "at least 1", {.max_queue = 0}));
+  EXPECT_TRUE(refused(invalid_argument, "cuda or onnxruntime", {.backend = "abacus"}));
+  EXPECT_TRUE(refused(invalid_argument, "cuda or tensorrt", {.provider = "abacus"}));
+  EXPECT_TRUE(refused(invalid_argument, "no input 'z'", {.shapes = {{"z", {1}}}}));
+  EXPECT_TRUE(refused(invalid_argument, "[?,3,8,?]", {.shapes = {{"x", {1, 3, 9, 9}}}}));
+  EXPECT_TRUE(refused(limit_exceeded, "limit", {.shapes = {{"x", {1, 3, 8, 1 << 30}}}}));
+  if (!on_gpu()) {
+    EXPECT_TRUE(refused(invalid_argument, "needs a GPU", {.backend = "cuda"}));
+    EXPECT_TRUE(refused(invalid_argument, "needs a GPU", {.provider = "tensorrt"}));
+  }
+  EXPECT_TRUE(fails(invalid_model, "absent.onnx", [&] { runtime_->load("absent.onnx"); }));
+
+  ModelBuilder unknown;
+  unknown.output("y", unknown.node("Frobnicate", {unknown.input("x", {1, 4})}));
+  EXPECT_TRUE(fails(unsupported, "Frobnicate", [&] { load(unknown, {}); }));
+  ModelBuilder mismatched;
+  mismatched.output(
+      "y", mismatched.node("Add", {mismatched.input("a", {1, 4}), mismatched.input("b", {1, 5})}));
+  EXPECT_TRUE(fails(invalid_model, "", [&] { load(mismatched, {}); }));
+}
+
+TEST(Runtime, RefusesDevicesThatItCannotUse) {
+  const auto refused = [](ErrorCode code, std::string_view text, const std::string& devices) {
+    return fails(code, text, [&] { Runtime({.devices = devices}); });
+  };
+  for (const char* devices : {"", "gpu", "cuda:", "cuda:-1", "cuda:1x", "cuda:99999999999"}) {
+    EXPECT_TRUE(refused(ErrorCode::invalid_argument, "choose auto", devices)) << devices;
+  }
+  EXPECT_TRUE(refused(ErrorCode::unsupported, "several GPUs", "cuda:0,1"));
+  EXPECT_TRUE(refused(ErrorCode::device_unavailable, "", "cuda:999"));
+}
+
+TEST(Runtime, AnAutomaticChoiceOfTheCpuIsNeverSilent) {
+  LogLines log;
+  const Runtime runtime({.log = log.sink()});
+  const bool on_cpu = runtime.devices().at(0).gpu == Location::host;
+  EXPECT_EQ(log.count(LogLevel::warning, "running on the CPU: "), on_cpu ? 1 : 0);
+}
+
+TEST(Runtime, TheCpuNeverLoadsTheCudaModule) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");  // A fresh process, which no other test has used.
+  const auto loads_cuda = [] {
+    const TempFolder folder;
+    Runtime({.devices = "cpu"}).load(relu_model({1, 4}).save(folder.path() / "model.onnx"));
+    std::ostringstream maps;
+    maps << std::ifstream("/proc/self/maps").rdbuf();
+    const auto mapped = [&](const char* name) {
+      return maps.str().find(name) != std::string::npos;
+    };
+    return mapped("libframewell_cuda") || !mapped("libonnxruntime");
+  };
+  EXPECT_EXIT(std::_Exit(loads_cuda() ? 1 : 0), testing::ExitedWithCode(0), "");
+}
+
+TEST(Inspect, DescribesModelsThatTakeNoFramesOrNeedARun) {
+  const TempFolder folder;
+  const ModelInfo plain = inspect(relu_model({-1, 4}).save(folder.path() / "plain.onnx"));
+  EXPECT_EQ(plain.name, "plain");
+  EXPECT_THAT(plain.inputs.at(0).shape, ElementsAre(-1, 4));
+  EXPECT_FALSE(plain.input);
+  EXPECT_NE(plain.why_no_frames, "");
+  EXPECT_EQ(plain.why_not_cuda, "");
+
+  const auto open = relu_model({-1, 3, -1, -1}).save(folder.path() / "open.onnx");
+  EXPECT_FALSE(inspect(open).input);
+  EXPECT_EQ(inspect(open, {.head = Head::raw, .shapes = {{"x", {1, 3, 6, 9}}}}).input.value().width,
+            9);
+
+  const ModelInfo exotic = inspect(exotic_model().save(folder.path() / "exotic.onnx"));
+  EXPECT_THAT(exotic.unsupported_operators, ElementsAre("Det", "Trilu"));
+  EXPECT_THAT(exotic.why_not_cuda, HasSubstr("Det, Trilu"));
+  EXPECT_THAT(exotic.why_no_frames, HasSubstr("when it is loaded"));
+}
+
+TEST(Inspect, DescribesRealModels) {
+  FRAMEWELL_NEEDS_DATA();
+  const ModelInfo detector = inspect(data_file("models/coco_detector.onnx"));
+  EXPECT_EQ(detector.head, Head::yolov8);
+  EXPECT_EQ(detector.labels.size(), 80);
+  EXPECT_EQ(detector.input.value().width, 352);
+  for (const std::string name : {"coco_detector", "yunet_n_320_320", "ppocr_cls"}) {
+    EXPECT_EQ(inspect(data_file("models/" + name + ".onnx")).why_not_cuda, "") << name;
+  }
+}
+
+}  // namespace
+}  // namespace framewell::test
