@@ -1,0 +1,60 @@
+#include "cuda/backend/arena.hpp"
+
+#include "cuda/runtime/check.hpp"
+
+namespace framewell::cuda {
+
+Arena::Arena(const Network& network)
+    : network_(network),
+      activations_(
+          network.gpu->allocate(network.memory.bytes, {network.name, MemoryPurpose::activations})),
+      workspace_(network.gpu->allocate(network.workspace_bytes(),
+                                       {network.name, MemoryPurpose::workspace})),
+      libraries_(network.libraries->borrow()),
+      stream_(network.gpu->make_stream()) {
+  // Tuning and a bucket's spare items read this. As floats it is small, finite and not zero, on
+  // which tensor cores would run unrealistically fast.
+  if (activations_.size() == 0) return;
+  check(cudaMemsetAsync(activations_.data(), 0x2D, activations_.size(), native(*stream_)),
+        "filling the activations");
+}
+
+std::byte* Arena::address(const graph::View& view, std::int64_t item) const {
+  const graph::Buffer& buffer = network_.program.buffer(view);
+  if (buffer.storage == graph::Storage::external) return nullptr;
+  std::byte* base = buffer.in_arena()
+                        ? activations_.data() + network_.memory.offsets[view.buffer]
+                        : network_.weights.memory.data() + network_.weights.offsets[view.buffer];
+  return base + (view.offset + item * buffer.item_stride()) * size_of(buffer.type);
+}
+
+std::vector<void*> Arena::addresses(const Operation& operation, std::int64_t item) const {
+  std::vector<void*> result;
+  result.reserve(operation.operands.size());
+  for (const graph::View& view : operation.operands) result.push_back(address(view, item));
+  return result;
+}
+
+void Arena::enter(std::size_t input, const void* tensor, std::int64_t item) const {
+  const Operation& entry = network_.operations.entries[input];
+  std::vector<void*> operands = addresses(entry, item);
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    if (network_.program.buffer(entry.operands[i]).storage == graph::Storage::external) {
+      operands[i] = const_cast<void*>(tensor);
+    }
+  }
+  entry.plans->front()->enqueue({native(*stream_), 1, operands, nullptr, nullptr});
+}
+
+void Arena::enqueue(const Operation& operation, const Plan& plan, int items) const {
+  plan.enqueue(
+      {native(*stream_), items, addresses(operation, 0), libraries_.get(), workspace_.data()});
+}
+
+void Arena::enqueue(int bucket) const {
+  for (const Operation& operation : network_.operations.buckets.at(bucket)) {
+    enqueue(operation, *operation.plans->front(), bucket);
+  }
+}
+
+}  // namespace framewell::cuda

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "cuda/backend/network.hpp"
+
+namespace framewell::cuda {
+
+/// The memory, stream and library handles for one batch of a network. Call it with the GPU current.
+class Arena {
+ public:
+  explicit Arena(const Network& network);
+
+  Stream& stream() const { return *stream_; }
+  /// Of a view's first element.
+  std::byte* address(const graph::View& view, std::int64_t item = 0) const;
+
+  /// Writes one item of one input, from a dense tensor on the GPU.
+  void enter(std::size_t input, const void* tensor, std::int64_t item) const;
+  void enqueue(const Operation& operation, const Plan& plan, int items) const;
+  /// Every step. Can be captured.
+  void enqueue(int bucket) const;
+
+ private:
+  std::vector<void*> addresses(const Operation& operation, std::int64_t item) const;
+
+  const Network& network_;
+  Buffer activations_;
+  Buffer workspace_;
+  std::shared_ptr<Libraries> libraries_;
+  std::unique_ptr<Stream> stream_;
+};
+
+}  // namespace framewell::cuda

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <optional>
+
+#include "cuda/backend/arena.hpp"
+#include "cuda/heads/head_stage.hpp"
+#include "cuda/runtime/replay.hpp"
+#include "cuda/runtime/timer.hpp"
+#include "cuda/warp/prepare_stage.hpp"
+
+namespace framewell::cuda {
+
+/// Where the network wants its frames, given the address of its input's first item.
+ImageTarget image_target(const Network& network, const VisionSpec& vision, void* data);
+
+/// One batch in flight: its own activations and tables, and for each bucket one CUDA graph from
+/// frames to boxes and one for raw tensors.
+class GraphSlot final : public Slot {
+ public:
+  GraphSlot(const Network& network, const Compilation& compilation, Transfer& transfer,
+            const Log& log);
+
+  void run(std::span<const FrameJob> jobs) override;
+  void run(std::span<const TensorJob> jobs) override;
+
+  std::int64_t captures() const { return captures_; }
+
+ private:
+  enum Mark { start, prepared, inferred, decoded, marks };
+
+  void enqueue_frames(int bucket);
+  void enqueue_tensors(int bucket);
+  void launch(Replay& replay);
+  /// Gives each result its share of the outputs, `per_item` results to an item.
+  void download_outputs(std::span<Result* const> results, std::int64_t per_item);
+  void report_times(std::span<Result* const> results, bool with_head) const;
+  template <typename Job, typename Work>
+  void guarded(std::span<const Job> jobs, Work work);
+
+  const Network& network_;
+  Transfer& transfer_;
+  std::optional<VisionSpec> vision_;
+  int frames_per_item_ = 1;
+  Timer timer_;
+  std::optional<PrepareStage> prepare_;
+  std::optional<HeadStage> head_;
+  std::map<int, Replay> frame_graphs_;
+  std::map<int, Replay> tensor_graphs_;
+  std::atomic<std::int64_t> captures_ = 0;
+  Arena arena_;  // Last, so that its stream has ended before the rest goes.
+};
+
+}  // namespace framewell::cuda

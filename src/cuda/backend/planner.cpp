@@ -1,0 +1,115 @@
+#include "cuda/backend/planner.hpp"
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+#include "core/parallel.hpp"
+#include "cuda/ops/convolution.hpp"
+#include "cuda/ops/generate.hpp"
+#include "cuda/ops/kernel.hpp"
+#include "cuda/ops/matmul.hpp"
+#include "graph/describe.hpp"
+#include "graph/filter.hpp"
+#include "graph/passes/passes.hpp"
+
+namespace framewell::cuda {
+namespace {
+
+using graph::Program;
+using graph::Step;
+
+/// Builds each distinct recipe once.
+class Workshop {
+ public:
+  Workshop(Gpu& gpu, LibraryPool& libraries) : gpu_(gpu), libraries_(libraries) {}
+
+  /// Its plans are there after the next `build`.
+  Operation order(Recipe recipe) {
+    std::shared_ptr<Plans>& plans = known_[recipe.key];
+    if (!plans) {
+      plans = std::make_shared<Plans>();
+      pending_.emplace_back(plans, std::move(recipe.build));
+    }
+    return {plans, std::move(recipe.operands)};
+  }
+
+  void build() {
+    parallel_for(pending_.size(), [&](std::size_t index) {
+      const Current current(gpu_);
+      *pending_[index].first = pending_[index].second(*libraries_.borrow());
+    });
+    pending_.clear();
+  }
+
+ private:
+  Gpu& gpu_;
+  LibraryPool& libraries_;
+  std::map<std::string, std::shared_ptr<Plans>> known_;
+  std::vector<std::pair<std::shared_ptr<Plans>, decltype(Recipe::build)>> pending_;
+};
+
+bool is_dense_convolution(const Step& step) {
+  const auto* conv = std::get_if<graph::Conv>(&step.work);
+  return conv != nullptr && conv->groups == 1;
+}
+
+/// For each step, whether it is a dense convolution that cuDNN cannot run in some bucket.
+std::vector<bool> refused_by_cudnn(Workshop& workshop, const Program& program,
+                                   std::span<const int> buckets) {
+  std::vector<bool> refused(program.steps.size(), false);
+  std::vector<std::pair<std::size_t, Operation>> ordered;
+  for (std::size_t index = 0; index < program.steps.size(); ++index) {
+    if (!is_dense_convolution(program.steps[index])) continue;
+    for (const int items : buckets) {
+      auto recipe = convolution_recipe(program, program.steps[index], items);
+      refused[index] = !recipe;
+      if (recipe) ordered.emplace_back(index, workshop.order(std::move(*recipe)));
+    }
+  }
+  workshop.build();
+  for (const auto& [index, operation] : ordered) {
+    if (operation.plans->empty()) refused[index] = true;
+  }
+  return refused;
+}
+
+}  // namespace
+
+Operations plan_operations(Gpu& gpu, LibraryPool& libraries, Program& program,
+                           std::span<const int> buckets, const Log& log) {
+  Workshop workshop(gpu, libraries);
+  split_epilogues(program, refused_by_cudnn(workshop, program, buckets));
+  const std::vector<bool> refused = refused_by_cudnn(workshop, program, buckets);
+
+  const int capability = gpu.properties().major * 10 + gpu.properties().minor;
+  const auto generated = [&](const Step& step) {
+    return workshop.order(kernel_recipe(generate_kernel(program, step), capability));
+  };
+  Operations operations;
+  for (const Step& entry : program.entries) operations.entries.push_back(generated(entry));
+  for (std::size_t index = 0; index < program.steps.size(); ++index) {
+    Step& step = program.steps[index];
+    const bool on_cudnn = is_dense_convolution(step) && !refused[index];
+    if (refused[index]) {
+      log.warning("cuDNN has no plan for {}, so it runs on a slow kernel", describe(step));
+    }
+    if (std::holds_alternative<graph::Conv>(step.work)) {
+      pack_filter(program, step, on_cudnn ? cudnn_filter_order() : generated_filter_order());
+    }
+    for (const int items : buckets) {
+      std::vector<Operation>& list = operations.buckets[items];
+      if (on_cudnn) {
+        list.push_back(workshop.order(convolution_recipe(program, step, items).value()));
+      } else if (std::holds_alternative<graph::MatMul>(step.work)) {
+        list.push_back(workshop.order(matmul_recipe(program, step, items)));
+      } else {
+        list.push_back(generated(step));
+      }
+    }
+  }
+  for (const int items : buckets) operations.buckets.try_emplace(items);
+  workshop.build();
+  return operations;
+}
+
+}  // namespace framewell::cuda

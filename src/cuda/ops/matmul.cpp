@@ -1,0 +1,176 @@
+#include "cuda/ops/matmul.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <numeric>
+
+#include "cuda/ops/libraries.hpp"
+
+namespace framewell::cuda {
+namespace {
+
+/// A stack of the step's row-major matrices, which cuBLAS reads as their column-major transposes.
+struct Matrices {
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  bool by_column = false;   ///< Its rows, and not its columns, are adjacent.
+  std::int64_t pitch = 0;   ///< From one row to the next, or one column.
+  std::int64_t stride = 0;  ///< From one matrix to the next.
+  std::int64_t offset = 0;
+};
+
+struct Problem {
+  DataType type = DataType::float16;
+  int count = 1;
+  std::array<Matrices, 3> operands;  ///< Output, left and right.
+};
+
+Matrices matrices_of(const graph::Program& program, const graph::View& view) {
+  const Shape& sides = view.shape;
+  const Shape& strides = view.strides;
+  Matrices matrices{.rows = sides[1], .columns = sides[2], .offset = view.offset};
+  matrices.by_column = (sides[2] > 1 && strides[2] != 1) || (sides[1] > 1 && strides[1] < sides[2]);
+  const int outer = matrices.by_column ? 2 : 1;
+  matrices.pitch = sides[outer] > 1 ? strides[outer] : sides[3 - outer];
+  matrices.stride = sides[0] > 1 ? strides[0] : program.buffer(view).item_stride();
+  return matrices;
+}
+
+/// Against shared weights, matrices that follow on from one another are one tall matrix.
+void stack_rows(Problem& problem) {
+  auto& [output, left, right] = problem.operands;
+  const auto follows_on = [](const Matrices& m) {
+    return !m.by_column && m.stride == m.pitch * m.rows;
+  };
+  if (right.stride != 0 || !follows_on(left) || !follows_on(output)) return;
+  output.rows = left.rows = left.rows * problem.count;
+  output.stride = left.stride = 0;
+  problem.count = 1;
+}
+
+class Descriptors {
+ public:
+  explicit Descriptors(const Problem& problem) {
+    cublasLtMatmulDesc_t product = nullptr;
+    check(cublasLtMatmulDescCreate(&product, CUBLAS_COMPUTE_32F, CUDA_R_32F), describing);
+    product_.reset(product);
+    // The transposes are multiplied, so the right side is cuBLAS's A.
+    for (const auto& [attribute, index] :
+         {std::pair{CUBLASLT_MATMUL_DESC_TRANSA, 2}, std::pair{CUBLASLT_MATMUL_DESC_TRANSB, 1}}) {
+      const cublasOperation_t flag = problem.operands[index].by_column ? CUBLAS_OP_T : CUBLAS_OP_N;
+      check(cublasLtMatmulDescSetAttribute(product, attribute, &flag, sizeof flag), describing);
+    }
+    for (std::size_t i = 0; i < layouts_.size(); ++i) {
+      const Matrices& m = problem.operands[i];
+      cublasLtMatrixLayout_t layout = nullptr;
+      check(cublasLtMatrixLayoutCreate(
+                &layout, problem.type == DataType::float16 ? CUDA_R_16F : CUDA_R_32F,
+                m.by_column ? m.rows : m.columns, m.by_column ? m.columns : m.rows, m.pitch),
+            describing);
+      layouts_[i].reset(layout);
+      check(cublasLtMatrixLayoutSetAttribute(layout, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT,
+                                             &problem.count, sizeof problem.count),
+            describing);
+      check(cublasLtMatrixLayoutSetAttribute(layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET,
+                                             &m.stride, sizeof m.stride),
+            describing);
+    }
+  }
+
+  cublasLtMatmulDesc_t product() const { return product_.get(); }
+  cublasLtMatrixLayout_t layout(int operand) const { return layouts_[operand].get(); }
+
+  static constexpr std::string_view describing = "describing a matrix product";
+
+ private:
+  Handle<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy> product_;
+  std::array<Handle<cublasLtMatrixLayout_t, cublasLtMatrixLayoutDestroy>, 3> layouts_;
+};
+
+class BlasPlan final : public Plan {
+ public:
+  BlasPlan(std::shared_ptr<const Descriptors> descriptors,
+           const cublasLtMatmulHeuristicResult_t& choice)
+      : descriptors_(std::move(descriptors)), choice_(choice) {}
+
+  std::string name() const override { return "cuBLASLt"; }
+  std::int64_t workspace_bytes() const override {
+    return static_cast<std::int64_t>(choice_.workspaceSize);
+  }
+
+  void enqueue(const Launch& launch) const override {
+    const Descriptors& d = *descriptors_;
+    const float one = 1;
+    const float zero = 0;
+    void* output = launch.operands[0];
+    check(cublasLtMatmul(launch.libraries->blas.get(), d.product(), &one, launch.operands[2],
+                         d.layout(2), launch.operands[1], d.layout(1), &zero, output, d.layout(0),
+                         output, d.layout(0), &choice_.algo, launch.workspace,
+                         choice_.workspaceSize, launch.stream),
+          "launching a matrix product");
+  }
+
+ private:
+  std::shared_ptr<const Descriptors> descriptors_;
+  cublasLtMatmulHeuristicResult_t choice_;
+};
+
+std::uint32_t alignment(const Problem& problem, int operand) {
+  const Matrices& m = problem.operands[operand];
+  const std::int64_t common = std::gcd(std::gcd(m.offset, m.stride), m.pitch);
+  return static_cast<std::uint32_t>(std::gcd<std::int64_t>(common * size_of(problem.type), 256));
+}
+
+Plans blas_plans(const Problem& problem, Libraries& libraries) {
+  const auto descriptors = std::make_shared<const Descriptors>(problem);
+  cublasLtMatmulPreference_t raw = nullptr;
+  check(cublasLtMatmulPreferenceCreate(&raw), Descriptors::describing);
+  const Handle<cublasLtMatmulPreference_t, cublasLtMatmulPreferenceDestroy> preference(raw);
+  const auto prefer = [&](cublasLtMatmulPreferenceAttributes_t attribute, auto value) {
+    check(cublasLtMatmulPreferenceSetAttribute(raw, attribute, &value, sizeof value),
+          Descriptors::describing);
+  };
+  prefer(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, std::uint64_t{32} << 20);
+  prefer(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK,
+         std::uint32_t{CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE});
+  prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, alignment(problem, 2));
+  prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, alignment(problem, 1));
+  prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, alignment(problem, 0));
+  prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, alignment(problem, 0));
+
+  std::array<cublasLtMatmulHeuristicResult_t, 4> choices{};
+  int found = 0;
+  const Descriptors& d = *descriptors;
+  check(cublasLtMatmulAlgoGetHeuristic(libraries.blas.get(), d.product(), d.layout(2), d.layout(1),
+                                       d.layout(0), d.layout(0), raw, choices.size(),
+                                       choices.data(), &found),
+        "planning a matrix product");
+  Plans plans;
+  for (int i = 0; i < found; ++i)
+    plans.push_back(std::make_shared<BlasPlan>(descriptors, choices[i]));
+  return plans;
+}
+
+}  // namespace
+
+Recipe matmul_recipe(const graph::Program& program, const graph::Step& step, int items) {
+  const auto& work = std::get<graph::MatMul>(step.work);
+  Problem problem{program.buffer(step.output).type,
+                  static_cast<int>(step.output.shape[0]) * items,
+                  {matrices_of(program, step.output), matrices_of(program, work.left),
+                   matrices_of(program, work.right)}};
+  stack_rows(problem);
+
+  std::string key = fmt::format("matmul {} {}", to_string(problem.type), problem.count);
+  for (int i = 0; i < 3; ++i) {
+    const Matrices& m = problem.operands[i];
+    key += fmt::format(" {},{},{},{},{},{}", m.rows, m.columns, m.by_column, m.pitch, m.stride,
+                       alignment(problem, i));
+  }
+  return {key, {step.output, work.left, work.right}, [problem](Libraries& libraries) {
+            return blas_plans(problem, libraries);
+          }};
+}
+
+}  // namespace framewell::cuda

@@ -1,0 +1,1 @@
+framewell_test(cuda_backend SOURCES networks_test.cpp DEPENDS cuda_backend test_networks)

@@ -1,0 +1,90 @@
+#include "backend/onnxruntime_session.hpp"
+#include "cuda/backend/cuda_backend.hpp"
+#include "cuda/gpu_test.hpp"
+#include "graph/cases.hpp"
+
+namespace framewell::test {
+namespace {
+
+class Networks : public GpuTest {
+ protected:
+  /// Three different items in a bucket of four, directly and then as a graph.
+  void expect_agreement(const std::filesystem::path& path, Precision precision, double tolerance,
+                        const RealModel* real = nullptr) {
+    const auto model = std::make_shared<const graph::Graph>(graph::import_onnx(path));
+    const std::vector<Shape> shapes =
+        real != nullptr ? std::vector{real->shape} : input_shapes(*model);
+    const Log log([](LogLevel, std::string_view line) { ADD_FAILURE() << line; },
+                  LogLevel::warning);
+    const auto executable = cuda::make_backend(gpu, log)->compile({.name = "case",
+                                                                   .graph = model,
+                                                                   .inputs = shapes,
+                                                                   .buckets = {4},
+                                                                   .slots = 1,
+                                                                   .precision = precision});
+    const onnxruntime::Session reference(path);
+    Transfer transfer(gpu, "test");
+
+    for (unsigned round = 0; round < 2; ++round) {
+      std::vector<Result> results(3);
+      std::vector<TensorJob> jobs;
+      std::vector<std::vector<Tensor>> expected;
+      for (Result& result : results) {
+        const unsigned seed = round * 3 + jobs.size();
+        const std::vector<Tensor> inputs = real != nullptr ? std::vector{real->picture(seed)}
+                                                           : random_inputs(*model, shapes, seed);
+        expected.push_back(reference.run(inputs));
+        jobs.push_back({.result = &result});
+        for (const Tensor& input : inputs) {
+          jobs.back().inputs.push_back(transfer.to_device(input, Loan::for_this_call));
+        }
+      }
+      executable->slot(0).run(jobs);
+      for (std::size_t i = 0; i < model->outputs.size(); ++i) {
+        const std::string& name = model->outputs[i].name;
+        double worst = 0;
+        for (std::size_t item = 0; item < results.size(); ++item) {
+          worst =
+              std::max(worst, relative_error(results[item].outputs.at(name), expected[item][i]));
+        }
+        EXPECT_LE(worst, tolerance)
+            << name << " in round " << round << ", " << to_string(precision);
+      }
+    }
+    EXPECT_EQ(executable->captures(), 1);
+  }
+
+  void TearDown() override { EXPECT_EQ(ledger->report().gpu.bytes, 0); }
+
+  TempFolder folder;
+};
+
+class Operators : public Networks, public testing::WithParamInterface<Case> {};
+
+TEST_P(Operators, AgreeWithOnnxRuntime) {
+  const auto path = GetParam().model().save(folder.path() / "model.onnx");
+  expect_agreement(path, Precision::float16, 5e-3);
+  expect_agreement(path, Precision::float32, 2e-5);
+}
+
+INSTANTIATE_TEST_SUITE_P(Cuda, Operators, testing::ValuesIn(operator_cases()),
+                         testing::PrintToStringParamName());
+
+TEST_F(Networks, RandomOnesAgreeWithOnnxRuntime) {
+  for (unsigned seed = 0; seed < 8; ++seed) {
+    SCOPED_TRACE(seed);
+    expect_agreement(random_case(seed).model().save(folder.path() / "model.onnx"),
+                     Precision::float16, 5e-3);
+  }
+}
+
+TEST_F(Networks, RealOnesAgreeWithOnnxRuntime) {
+  FRAMEWELL_NEEDS_DATA();
+  for (const RealModel& model : real_models()) {
+    SCOPED_TRACE(model.name);
+    expect_agreement(model.path(), Precision::float16, 1e-2, &model);
+  }
+}
+
+}  // namespace
+}  // namespace framewell::test

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "support/model_builder.hpp"
+
+namespace framewell::test {
+
+/// A small model that exercises some operators on awkward shapes.
+struct Case {
+  std::string name;
+  std::function<void(ModelBuilder&)> build;
+  int opset = 17;
+
+  ModelBuilder model() const;
+};
+
+inline std::ostream& operator<<(std::ostream& out, const Case& each) { return out << each.name; }
+
+/// Every supported operator is in at least one.
+const std::vector<Case>& operator_cases();
+
+/// Convolutions, splits, joins, transposes and arithmetic, in an order that the seed picks.
+Case random_case(unsigned seed);
+
+/// One of the trained models in FRAMEWELL_TEST_DATA.
+struct RealModel {
+  std::string name;
+  Shape shape;
+  float white = 1;  ///< Its input's level for white.
+
+  std::filesystem::path path() const;
+  /// From a frame of camera footage. On noise its scores are all but zero, and their relative
+  /// error says nothing.
+  Tensor picture(unsigned frame) const;
+};
+
+std::vector<RealModel> real_models();
+
+/// For a model's declared inputs.
+std::vector<Shape> input_shapes(const graph::Graph& graph);
+std::vector<Tensor> random_inputs(const graph::Graph& graph, const std::vector<Shape>& shapes,
+                                  unsigned seed);
+
+}  // namespace framewell::test

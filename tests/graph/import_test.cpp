@@ -1,0 +1,142 @@
+#include <onnx-ml.pb.h>
+
+#include "core/elements.hpp"
+#include "core/os.hpp"
+#include "graph/graph.hpp"
+#include "support/model_builder.hpp"
+#include "support/support.hpp"
+
+namespace framewell::test {
+namespace {
+
+using framewell_onnx::ModelProto;
+using framewell_onnx::TensorProto;
+using testing::ElementsAre;
+
+/// y = relu(x + weights), as a message that each test then spoils.
+class Import : public testing::Test {
+ protected:
+  Import() {
+    ModelBuilder m;
+    const auto weights = m.constant(tensor_of<float>(DataType::float32, {2}, {1, 2}));
+    m.output("y", m.node("Relu", {m.node("Add", {m.input("x", {-1, 2}), weights})}));
+    bytes = os::read_file(m.save(folder.path() / "clean.onnx"), 1 << 20, ErrorCode::io);
+    model.ParseFromString(bytes);
+  }
+
+  graph::Graph import() {
+    return graph::import_onnx(folder.write("models/m.onnx", model.SerializeAsString()));
+  }
+
+  testing::AssertionResult refused(std::string_view text) {
+    return fails(ErrorCode::invalid_model, text, [&] { import(); });
+  }
+
+  TensorProto& weights() { return *model.mutable_graph()->mutable_initializer(0); }
+
+  static void move_out(TensorProto& tensor, const std::string& location,
+                       const std::string& offset = "0") {
+    tensor.clear_raw_data();
+    tensor.clear_external_data();
+    tensor.set_data_location(TensorProto::EXTERNAL);
+    for (const auto& [key, value] :
+         {std::pair{"location", location}, std::pair{"offset", offset}}) {
+      auto& entry = *tensor.add_external_data();
+      entry.set_key(key);
+      entry.set_value(value);
+    }
+  }
+
+  TempFolder folder;
+  std::string bytes;
+  ModelProto model;
+};
+
+TEST_F(Import, ReadsShapesAndWeights) {
+  const graph::Graph graph = import();
+  EXPECT_EQ(graph.opset, 17);
+  EXPECT_THAT(graph.inputs.at(0).shape, ElementsAre(-1, 2));
+  EXPECT_THAT(graph.constants.at("v0").floats(), ElementsAre(1, 2));
+}
+
+TEST_F(Import, ReadsWeightsFromTypedFields) {
+  weights().clear_raw_data();
+  weights().set_data_type(TensorProto::FLOAT16);
+  weights().add_int32_data(0x3C00);
+  EXPECT_TRUE(refused("does not fill its shape"));
+  weights().add_int32_data(0xC100);
+  EXPECT_THAT(elements_of<float>(import().constants.at("v0")), ElementsAre(1, -2.5));
+}
+
+TEST_F(Import, OrdersNodes) {
+  model.mutable_graph()->mutable_node()->SwapElements(0, 2);
+  const graph::Graph graph = import();
+  EXPECT_EQ(graph.nodes.at(0).op + graph.nodes.at(1).op, "AddRelu");
+}
+
+TEST_F(Import, RefusesBrokenGraphs) {
+  auto& add = *model.mutable_graph()->mutable_node(0);
+  add.set_input(0, "y");
+  EXPECT_TRUE(refused("cycle"));
+  add.set_input(0, "absent");
+  EXPECT_TRUE(refused("nothing defines 'absent'"));
+  add.set_output(0, "x");
+  EXPECT_TRUE(refused("'x' is defined twice"));
+}
+
+TEST_F(Import, RefusesWeightsOfTheWrongSizeBeforeAllocating) {
+  weights().set_dims(0, 1 << 28);
+  EXPECT_TRUE(refused("does not fill its shape"));
+  weights().set_dims(0, -2);
+  EXPECT_TRUE(refused("negative side"));
+  weights().set_dims(0, 1LL << 40);
+  EXPECT_TRUE(fails(ErrorCode::limit_exceeded, "past the limit", [&] { import(); }));
+}
+
+TEST_F(Import, RefusesMissingForeignAndCutOffFiles) {
+  const auto reading = [](const std::filesystem::path& path) {
+    return [path] { graph::import_onnx(path); };
+  };
+  EXPECT_TRUE(fails(ErrorCode::invalid_model, "No such file", reading(folder.path() / "absent")));
+  EXPECT_TRUE(fails(ErrorCode::invalid_model, "directory", reading(folder.path())));
+  EXPECT_TRUE(fails(ErrorCode::invalid_model, "not an ONNX", reading(folder.write("a", ""))));
+  EXPECT_TRUE(
+      fails(ErrorCode::invalid_model, "not an ONNX", reading(folder.write("a", "PK\3\4zip"))));
+  EXPECT_TRUE(fails(ErrorCode::invalid_model, "git lfs pull",
+                    reading(folder.write("a", "version https://git-lfs"))));
+  for (std::size_t size = 2; size < bytes.size(); ++size) {
+    EXPECT_TRUE(fails(ErrorCode::invalid_model, "cut off",
+                      reading(folder.write("a", bytes.substr(0, size)))))
+        << size;
+  }
+}
+
+TEST_F(Import, ReadsExternalWeightsBesideTheModel) {
+  folder.write("models/data/weights", "skip" + weights().raw_data());
+  move_out(weights(), "data/weights", "4");
+  EXPECT_THAT(import().constants.at("v0").floats(), ElementsAre(1, 2));
+  move_out(weights(), "data/weights", "5");
+  EXPECT_TRUE(refused("cut off"));
+  move_out(weights(), "data/absent");
+  EXPECT_TRUE(refused("cannot read the weights file 'data/absent'"));
+}
+
+TEST_F(Import, RefusesExternalWeightsOutsideItsFolder) {
+  const auto outside = folder.write("outside", weights().raw_data());
+  std::filesystem::create_directory(folder.path() / "models");
+  std::filesystem::create_symlink(outside, folder.path() / "models/link");
+  for (const std::string& location :
+       {std::string("../outside"), outside.string(), std::string("link")}) {
+    move_out(weights(), location);
+    EXPECT_TRUE(refused("outside the model's folder")) << location;
+  }
+}
+
+TEST_F(Import, ChecksExternalWeightsInSubgraphsToo) {
+  auto& body = *model.mutable_graph()->mutable_node(0)->add_attribute()->mutable_g();
+  move_out(*body.add_initializer(), "../outside");
+  EXPECT_TRUE(refused("outside the model's folder"));
+}
+
+}  // namespace
+}  // namespace framewell::test
