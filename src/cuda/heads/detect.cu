@@ -107,7 +107,7 @@ __device__ Ranking rank_candidates(const ClassScore* best, int cells, Rank* scra
 /// to the `count` that are kept, and returns the new count.
 __device__ int keep_survivors(const Detection* group, int size, Detection* kept, int count,
                               const HeadEntry& entry) {
-  // Bit j of word i: candidate j beats i if it survives. Bit i itself: a kept box beats it.
+  // Bit j of word i: candidate j beats i if it survives. Bit i itself: it is out already.
   __shared__ unsigned rivals[lanes];
   __shared__ int new_count;
   const int lane = threadIdx.x % lanes;
@@ -122,11 +122,14 @@ __device__ int keep_survivors(const Detection* group, int size, Detection* kept,
     const unsigned word =
         __ballot_sync(all_lanes, rival) | (__any_sync(all_lanes, beaten) ? 1U << own : 0);
     if (lane == 0) rivals[own] = word;
+  } else if (lane == 0) {
+    rivals[own] = 1U << own;
   }
   __syncthreads();
   if (own == 0) {
     unsigned survivors = 0;
-    for (int index = 0; index < size; ++index) {
+#pragma unroll
+    for (int index = 0; index < lanes; ++index) {
       const unsigned with = survivors | 1U << index;
       if ((rivals[index] & with) == 0) survivors = with;
     }
