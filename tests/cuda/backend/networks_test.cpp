@@ -13,7 +13,7 @@ class Networks : public GpuTest {
                         const RealModel* real = nullptr) {
     const auto model = std::make_shared<const graph::Graph>(graph::import_onnx(path));
     const std::vector<Shape> shapes =
-        real != nullptr ? std::vector{real->shape} : input_shapes(*model);
+        real != nullptr ? std::vector<Shape>{real->shape} : input_shapes(*model);
     const Log log([](LogLevel, std::string_view line) { ADD_FAILURE() << line; },
                   LogLevel::warning);
     const auto executable = cuda::make_backend(gpu, log)->compile({.name = "case",
