@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cli/io/console.hpp"
+#include "cli/options.hpp"
+#include "cli/status.hpp"
+
+namespace framewell::cli {
+
+ExitStatus run_command(const RunOptions& options, Console& console);
+ExitStatus infer_command(const InferOptions& options, Console& console);
+ExitStatus inspect_command(const InspectOptions& options, Console& console);
+ExitStatus bench_command(const BenchOptions& options, Console& console);
+
+/// Reads the arguments after the program's name, and runs the command that they name.
+ExitStatus dispatch(const std::vector<std::string>& arguments, Console& console);
+
+}  // namespace framewell::cli

@@ -1,0 +1,137 @@
+#include "cli/flags.hpp"
+
+#include <chrono>
+
+#include <framewell/limits.hpp>
+
+#include "cli/shared_flags.hpp"
+
+namespace framewell::cli {
+namespace {
+
+using Text = const std::string&;
+
+constexpr float seconds_in_a_day = 86'400;
+constexpr int most_iterations = 1'000'000;
+
+Flag model_file(std::string name, CommonOptions& options) {
+  return required(path(std::move(name), "FILE", "The ONNX model", options.model_path));
+}
+
+Flag list(std::string name, std::string value, std::string help, std::vector<std::string>& target) {
+  return {.name = std::move(name),
+          .value = std::move(value),
+          .help = std::move(help),
+          .set = [&target](Text text) { target.push_back(text); },
+          .repeats = true};
+}
+
+FlagGroup source_flags(RunOptions& options) {
+  SourceOptions& source = options.source;
+  using Matrices = std::vector<std::pair<std::string_view, ColorMatrix>>;
+  using Ranges = std::vector<std::pair<std::string_view, ColorRange>>;
+  return {"Sources",
+          {count("--frames", "Stop each source after this many frames", options.frames, INT64_MAX),
+           choice("--color-matrix", "Override the video's tag", source.matrix,
+                  Matrices{{"bt601", ColorMatrix::bt601},
+                           {"bt709", ColorMatrix::bt709},
+                           {"bt2020", ColorMatrix::bt2020}}),
+           choice("--color-range", "Override the video's tag", source.range,
+                  Ranges{{"limited", ColorRange::limited}, {"full", ColorRange::full}}),
+           {"--cpu-decode", "", "Decode on the CPU even where the GPU could",
+            [&source](Text) { source.gpu_decode = false; }},
+           {"--timeout", "SECONDS",
+            fmt::format("How long a camera may stay silent (default {})",
+                        std::chrono::duration<double>(source.timeout).count()),
+            [&source](Text text) {
+              source.timeout = std::chrono::round<std::chrono::milliseconds>(
+                  std::chrono::duration<double>(parse_number(text, 0.001F, seconds_in_a_day)));
+            }}}};
+}
+
+}  // namespace
+
+Usage usage_of(RunOptions& options) {
+  const FlagGroup main{
+      "Options",
+      {required(list("SOURCE", "PATH|URL", "A video, image, folder of images, or RTSP or HTTP URL",
+                     options.sources)),
+       model_file("-m,--model", options),
+       path("-o,--out", "FILE", "Write the lines here, not to standard output", options.out),
+       path("--annotate", "DIR", "Write images and videos with the results drawn on them",
+            options.annotate),
+       path("--save-input", "DIR", "Write what the network sees of each frame, as .npy",
+            options.save_input),
+       json_flag("Give the closing summary as JSON", options)}};
+  FlagGroup results = threshold_flags(options.request);
+  results.flags.push_back(
+      list("--classes", "A,B,...", "Report only these, by name or number", options.classes));
+  FlagGroup device = device_flags(options);
+  device.flags.push_back(count(
+      "--max-batch", fmt::format("Most frames in one batch (default {})", options.model.max_batch),
+      options.model.max_batch, limits::batch));
+  return {"run",
+          "Run videos, images and cameras through a model, into JSON Lines",
+          {main, results, source_flags(options), vision_flags(options.model), device,
+           message_flags(options)},
+          "  framewell run --model yolo.onnx --conf 0.6 door.mp4 photos/\n"
+          "  framewell run --model yolo.onnx --classes person,car --out seen.jsonl rtsp://cam/1\n"
+          "  framewell run --model yolo.onnx --frames 100 --annotate drawn/ door.mp4"};
+}
+
+Usage usage_of(InferOptions& options) {
+  const FlagGroup main{
+      "Options",
+      {model_file("MODEL", options),
+       list("-i,--input", "NAME=FILE",
+            "A .npy file for each input; a sole input needs no NAME=", options.inputs),
+       required(path("-o,--out", "DIR", "Gets OUTPUT.npy for each output", options.out)),
+       json_flag("List the files written as JSON", options)}};
+  FlagGroup device = device_flags(options);
+  device.flags.push_back(count("--max-batch", "Most rows in one batch (default: all, up to 32)",
+                               options.max_batch, limits::batch));
+  return {"infer",
+          "Run a model on raw tensors, from and to NumPy files",
+          {main, device, message_flags(options)},
+          "  framewell infer resnet.onnx --input images=batch.npy --out results/\n"
+          "  framewell infer stereo.onnx --input left=l.npy --input right=r.npy --out results/"};
+}
+
+Usage usage_of(InspectOptions& options) {
+  return {"inspect",
+          "Show a model's inputs, outputs and head, and whether it suits the GPU",
+          {{"Options", {model_file("MODEL", options), json_flag("Report as JSON", options)}},
+           vision_flags(options.model)},
+          "  framewell inspect yolo.onnx\n"
+          "  framewell inspect model.onnx --head yolox --size 416x416 --json"};
+}
+
+Usage usage_of(BenchOptions& options) {
+  const FlagGroup main{
+      "Options",
+      {model_file("MODEL", options),
+       count("-b,--batch", "The batch size (default 1)", options.batch, limits::batch),
+       {.name = "--shape",
+        .value = "NAME=1xCxHxW",
+        .help = "An input's shape at batch 1, where the model leaves it open",
+        .set =
+            [&options](Text text) {
+              auto [name, shape] = parse_named_shape(text);
+              options.model.shapes[name] = std::move(shape);
+            },
+        .repeats = true},
+       {"--frames", "WxH", "Send NV12 frames of this size, and time preparation and head too",
+        [&options](Text text) { options.frames = parse_size(text); }},
+       count("--iterations", "Batches to time (default: 200, or as many as take 3 seconds)",
+             options.iterations, most_iterations),
+       json_flag("Report as JSON", options)}};
+  return {"bench",
+          "Time a model on full batches of random data",
+          {main, threshold_flags(options.request), vision_flags(options.model),
+           device_flags(options), message_flags(options)},
+          "  framewell bench resnet.onnx --batch 32\n"
+          "  framewell bench yolo.onnx --batch 32 --frames 1920x1080 --json\n"
+          "  framewell bench ocr.onnx --batch 8 --shape x=1x3x48x320"};
+}
+
+}  // namespace framewell::cli

@@ -1,0 +1,29 @@
+#include "cli/load.hpp"
+
+#include <fmt/core.h>
+
+namespace framewell::cli {
+
+Runtime start_runtime(const CommonOptions& options, Console& console) {
+  return Runtime(
+      {.devices = options.device,
+       .log_level = options.log_level,
+       .log = [&console](LogLevel level, std::string_view text) { console.log(level, text); }});
+}
+
+Engine load_model(const Runtime& runtime, const std::filesystem::path& path, ModelOptions options,
+                  Console& console) {
+  options.on_warmup = [&console](const WarmupStep& step) {
+    const std::string text =
+        fmt::format("Warming up, {} of {}: batch {} took {:.1f} ms at first, then {:.2f} ms",
+                    step.index + 1, step.count, step.batch, step.first_ms, step.steady_ms);
+    console.log(LogLevel::info, text);
+    console.progress(text);
+  };
+  console.progress("Loading the model");
+  Engine engine = runtime.load(path, options);
+  console.progress("");
+  return engine;
+}
+
+}  // namespace framewell::cli

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <framewell/log.hpp>
+#include <framewell/model.hpp>
+#include <framewell/result.hpp>
+#include <framewell/video.hpp>
+
+namespace framewell::cli {
+
+struct Size {
+  int width = 0;
+  int height = 0;
+};
+
+/// What every command takes.
+struct CommonOptions {
+  std::filesystem::path model_path;
+  ModelOptions model;
+  std::string device = "auto";
+  LogLevel log_level = LogLevel::warning;
+  bool json = false;
+
+  bool quiet() const { return log_level == LogLevel::error; }
+};
+
+struct RunOptions : CommonOptions {
+  std::vector<std::string> sources;
+  SourceOptions source;
+  RequestOptions request;
+  std::vector<std::string> classes;  ///< As typed: lists of names and numbers.
+  std::optional<std::int64_t> frames;
+  std::filesystem::path out;
+  std::filesystem::path annotate;
+  std::filesystem::path save_input;
+};
+
+struct InferOptions : CommonOptions {
+  std::vector<std::string> inputs;  ///< As typed: NAME=FILE or FILE.
+  std::optional<int> max_batch;
+  std::filesystem::path out;
+};
+
+struct InspectOptions : CommonOptions {};
+
+struct BenchOptions : CommonOptions {
+  int batch = 1;
+  std::optional<Size> frames;
+  std::optional<int> iterations;
+  RequestOptions request;
+};
+
+}  // namespace framewell::cli

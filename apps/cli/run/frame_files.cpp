@@ -1,0 +1,108 @@
+#include "cli/run/frame_files.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include <fmt/core.h>
+
+#include "cli/draw/annotate.hpp"
+#include "cli/io/npy.hpp"
+#include "cli/io/output.hpp"
+
+namespace framewell::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double assumed_frame_rate = 25;
+
+// The empty one is a folder's.
+constexpr std::array<const char*, 5> extensions{"", ".mp4", ".png", ".jpg", ".npy"};
+
+// A camera goes by its host and path, without its user or query.
+std::string stem_of(const std::string& source) {
+  if (const auto scheme = source.find("://"); scheme != std::string::npos) {
+    std::string name = without_passwords(source).substr(scheme + 3);
+    name.erase(0, name.rfind('@') + 1);
+    name.erase(std::min(name.find_first_of("?#"), name.size()));
+    name.erase(name.find_last_not_of('/') + 1);
+    std::replace(name.begin(), name.end(), ':', '_');
+    return name;
+  }
+  std::error_code ignored;
+  if (fs::is_directory(source, ignored)) return fs::canonical(source, ignored).filename();
+  return fs::path(source).stem();
+}
+
+std::string image_extension(const fs::path& original) {
+  std::string extension = original.extension();
+  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return extension == ".jpg" || extension == ".jpeg" ? ".jpg" : ".png";
+}
+
+}  // namespace
+
+std::vector<std::string> output_names(const RunOptions& options, const FileSet& kept) {
+  const auto forbidden = [&](const std::string& name) {
+    for (const fs::path& folder : {options.annotate, options.save_input}) {
+      for (const char* extension : extensions) {
+        if (!folder.empty() && kept.contains(folder / (name + extension))) return true;
+      }
+    }
+    return false;
+  };
+  UniqueNames unique;
+  std::vector<std::string> names;
+  names.reserve(options.sources.size());
+  for (const std::string& source : options.sources) {
+    names.push_back(unique.claim(safe_name(stem_of(source)), forbidden));
+  }
+  return names;
+}
+
+FrameFiles::FrameFiles(const RunOptions& options, const FileSet& kept, std::string name,
+                       SourceInfo source)
+    : options_(options), kept_(kept), name_(std::move(name)), source_(std::move(source)) {}
+
+void FrameFiles::annotate(const Runtime& runtime, const ModelInfo& model,
+                          const SourceFrame& picture, const Result& result) {
+  const Frame drawn = annotated(runtime.to_rgb(picture.frame), result, model.labels);
+  if (source_.still) {
+    const std::string extension =
+        image_extension(picture.file.empty() ? source_.name : picture.file);
+    write_image(path_for(options_.annotate, annotated_names_, picture, extension), drawn);
+    return;
+  }
+  if (!video_) {
+    video_.emplace(options_.annotate / (name_ + ".mp4"),
+                   source_.frame_rate > 0 ? source_.frame_rate : assumed_frame_rate);
+  }
+  video_->write(drawn);
+}
+
+void FrameFiles::save_input(const Engine& engine, const SourceFrame& picture) {
+  write_npy(path_for(options_.save_input, input_names_, picture, ".npy"),
+            engine.prepare(picture.frame));
+}
+
+void FrameFiles::close() {
+  if (video_) video_->close();
+}
+
+fs::path FrameFiles::path_for(const fs::path& folder, UniqueNames& names,
+                              const SourceFrame& picture, const std::string& extension) const {
+  if (source_.still && picture.file.empty()) return folder / (name_ + extension);
+  const fs::path own_folder = folder / name_;
+  make_folder(own_folder);
+  // A camera's frames never end, so their names are not remembered.
+  UniqueNames fresh;
+  const std::string stem = source_.still ? safe_name(fs::path(picture.file).stem().string())
+                                         : fmt::format("{:06}", picture.index);
+  const auto forbidden = [&](const std::string& name) {
+    return kept_.contains(own_folder / (name + extension));
+  };
+  return own_folder / ((source_.still ? names : fresh).claim(stem, forbidden) + extension);
+}
+
+}  // namespace framewell::cli

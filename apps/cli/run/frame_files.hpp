@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <framewell/runtime.hpp>
+
+#include "cli/io/file_names.hpp"
+#include "cli/options.hpp"
+
+namespace framewell::cli {
+
+/// For each source, a name of its own under which no file of `kept` would be written over.
+std::vector<std::string> output_names(const RunOptions& options, const FileSet& kept);
+
+/// Writes one source's files for --annotate and --save-input.
+class FrameFiles {
+ public:
+  FrameFiles(const RunOptions& options, const FileSet& kept, std::string name, SourceInfo source);
+
+  void annotate(const Runtime& runtime, const ModelInfo& model, const SourceFrame& picture,
+                const Result& result);
+  void save_input(const Engine& engine, const SourceFrame& picture);
+  void close();
+
+ private:
+  std::filesystem::path path_for(const std::filesystem::path& folder, UniqueNames& names,
+                                 const SourceFrame& picture, const std::string& extension) const;
+
+  const RunOptions& options_;
+  const FileSet& kept_;
+  std::string name_;
+  SourceInfo source_;
+  UniqueNames annotated_names_;
+  UniqueNames input_names_;
+  std::optional<VideoWriter> video_;
+};
+
+}  // namespace framewell::cli

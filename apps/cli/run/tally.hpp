@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <framewell/result.hpp>
+
+#include "cli/run/histogram.hpp"
+#include "cli/status.hpp"
+
+namespace framewell::cli {
+
+struct Stage {
+  std::string_view name;
+  double Timing::*ms;
+};
+
+inline constexpr std::array<Stage, 5> stages{{{"queue", &Timing::queue_ms},
+                                              {"prepare", &Timing::prepare_ms},
+                                              {"network", &Timing::network_ms},
+                                              {"head", &Timing::head_ms},
+                                              {"total", &Timing::total_ms}}};
+
+struct SourceTally {
+  std::string name;
+  std::int64_t expected_frames = 0;  ///< 0 where unknown.
+  std::int64_t frames = 0;
+  std::int64_t errors = 0;
+  std::string last_error;
+  bool ended = false;
+};
+
+/// What a run has done so far.
+struct Tally {
+  std::vector<SourceTally> sources;
+  std::int64_t frames = 0;
+  std::array<Histogram, stages.size()> latency;
+  /// Whether something failed that was not the opening or reading of a source.
+  bool inference_failed = false;
+
+  void add(std::size_t source, const Timing& timing);
+  std::int64_t sources_with_errors() const;
+  ExitStatus status() const;
+};
+
+}  // namespace framewell::cli
