@@ -1,0 +1,72 @@
+"""ONNX models whose results are known without running them."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+SIDE = 32
+NAMES = ["cat", "dog", "traffic light"]
+Shape = Sequence[int | str]
+
+
+def tensor(name: str, shape: Shape, kind: int = TensorProto.FLOAT) -> onnx.ValueInfoProto:
+    return helper.make_tensor_value_info(name, kind, shape)
+
+
+def node(kind: str, inputs: str, output: str, **attributes: object) -> onnx.NodeProto:
+    return helper.make_node(kind, inputs.split(), [output], **attributes)
+
+
+def save(
+    path: Path,
+    nodes: list[onnx.NodeProto],
+    inputs: list[onnx.ValueInfoProto],
+    outputs: list[onnx.ValueInfoProto],
+    weights: dict[str, np.ndarray] | None = None,
+    **metadata: str,
+) -> Path:
+    initializers = [numpy_helper.from_array(array, name) for name, array in (weights or {}).items()]
+    graph = helper.make_graph(nodes, "test", inputs, outputs, initializers)
+    model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
+    helper.set_model_props(model, metadata)
+    path.write_bytes(model.SerializeToString())
+    return path
+
+
+def detector(path: Path, batch: int | str = "N") -> Path:
+    """In YOLOv8's layout. Whatever it is shown, it finds two cats that overlap, and a dog."""
+    cells = np.zeros((21, 7), np.float32)
+    cells[0] = [8, 16, 8, 8, 0.9, 0, 0]
+    cells[1] = [9, 16, 8, 8, 0.8, 0, 0]
+    cells[2] = [24, 16, 8, 12, 0, 0.5, 0]
+    nodes = [
+        node("GlobalAveragePool", "images", "mean"),
+        node("Conv", "mean zeros cells", "flat"),
+        node("Reshape", "flat shape", "output0"),
+    ]
+    weights = {
+        "zeros": np.zeros((cells.size, 3, 1, 1), np.float32),
+        "cells": cells.T.flatten(),
+        "shape": np.array([-1, 7, 21]),
+    }
+    inputs, outputs = (
+        [tensor("images", [batch, 3, SIDE, SIDE])],
+        [tensor("output0", [batch, 7, 21])],
+    )
+    return save(path, nodes, inputs, outputs, weights, names=json.dumps(NAMES))
+
+
+def colour_meter(path: Path, side: int | str = SIDE, **metadata: str) -> Path:
+    """Gives the mean of each of its input's three channels."""
+    nodes = [node("GlobalAveragePool", "images", "mean"), node("Flatten", "mean", "colour")]
+    inputs = [tensor("images", ["N", 3, side, side])]
+    return save(path, nodes, inputs, [tensor("colour", ["N", 3])], **metadata)
+
+
+def unary(path: Path, kind: str, shape: Shape, element: int = TensorProto.FLOAT) -> Path:
+    inputs, outputs = [tensor("x", shape, element)], [tensor("y", shape, element)]
+    return save(path, [node(kind, "x", "y")], inputs, outputs)
