@@ -114,8 +114,8 @@ Session::Session(const std::filesystem::path& model, const SessionOptions& optio
   must(api.SetUserLoggingFunction(settings, forward_message, &state_->options));
   must(api.SetSessionLogSeverityLevel(settings, ORT_LOGGING_LEVEL_WARNING));
   must(api.SetIntraOpNumThreads(settings, options.threads));
-  // Between runs the cores belong to the decoders.
-  must(api.AddSessionConfigEntry(settings, "session.force_spinning_stop", "1"));
+  // Decoders share the cores. On two busy ones, spinning cost half as much CPU again for a frame.
+  must(api.AddSessionConfigEntry(settings, "session.intra_op.allow_spinning", "0"));
   add_provider(api, *settings, options);
 
   OrtSession* session = nullptr;

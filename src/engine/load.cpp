@@ -1,5 +1,7 @@
 #include "engine/load.hpp"
 
+#include <algorithm>
+
 #include "backend/onnxruntime_backend.hpp"
 #include "core/fail.hpp"
 #include "core/os.hpp"
@@ -10,6 +12,9 @@ namespace {
 
 /// While one slot's batch computes, the other's is copied or prepared.
 constexpr int slots = 2;
+
+/// Each slot's thread works beside ONNX Runtime's one pool, and together they fill the cores.
+int cpu_threads() { return std::max(1, os::core_count() - (slots - 1)); }
 
 void check_choice(const ModelOptions& options, const Hardware& hardware) {
   using enum ErrorCode;
@@ -52,8 +57,8 @@ std::shared_ptr<Engine::Impl> load_engine(const std::filesystem::path& path,
   const auto open_session = [&] {
     if (session) return session;
     return session = std::make_shared<onnxruntime::Session>(
-               path, onnxruntime::SessionOptions{provider, hardware.best()->gpu(), os::core_count(),
-                                                 log});
+               path,
+               onnxruntime::SessionOptions{provider, hardware.best()->gpu(), cpu_threads(), log});
   };
   const bool try_cuda =
       hardware.gpu && options.backend != "onnxruntime" && options.provider.empty();
