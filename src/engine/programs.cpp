@@ -58,6 +58,12 @@ Programs::Programs(const Model& model, const ModelOptions& options,
     log_.info("{} is not warmed up: its inputs {} have open axes, and no shape was given",
               common_.name, to_string(shapes_of(model.info.inputs)));
   }
+  // Where no request can bring a new shape, the host's copy of the weights has no further use.
+  const Shapes declared = shapes_of(model.info.inputs);
+  const bool one_row =
+      open_batch_ && declared.size() == 1 && known_.contains(with_rows(declared, 1));
+  if (is_concrete(declared) || (one_row && independent_rows(with_rows(declared, 1))))
+    common_.graph.reset();
 }
 
 Route Programs::route(const Shapes& inputs) {
@@ -148,8 +154,9 @@ std::shared_ptr<const Program> Programs::compile(
     }
   } catch (const Error& error) {
     if (error.code() != ErrorCode::invalid_argument || !takes_integers(*common_.graph)) {
-      fail(error.code(), "{} failed its warm-up at {}: {}", common_.name, to_string(item),
-           error.what());
+      const bool hung = error.code() == ErrorCode::deadline_exceeded;
+      fail(hung ? ErrorCode::device_lost : error.code(), "{} failed its warm-up at {}: {}",
+           common_.name, to_string(item), error.what());
     }
     // No made-up index or size suits every model, and the caller's own may well be valid.
     log_.warning("{} is not warmed up and runs singly, as it refused made-up integers: {}",

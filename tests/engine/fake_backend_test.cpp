@@ -91,6 +91,8 @@ TEST_F(EngineWithFake, AFailedWarmupFailsTheLoadAndLeavesNothing) {
   };
   EXPECT_TRUE(fails(ErrorCode::out_of_memory, "fake failed its warm-up at [1,3,4,4]: no room",
                     [&] { start({}); }));
+  backend_->on_run = [](const FakeRun&) { fail(ErrorCode::deadline_exceeded, "stuck"); };
+  EXPECT_TRUE(fails(ErrorCode::device_lost, "stuck", [&] { start({}); }));
   EXPECT_GT(backend_->ledger->report().host.peak_bytes, 0);
   EXPECT_EQ(backend_->ledger->report().host.bytes, 0);
 }

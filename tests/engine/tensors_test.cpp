@@ -107,6 +107,17 @@ TEST_P(EngineOn, OneCallersBadIndexFailsNoOther) {
   EXPECT_EQ(outcome(bad), ErrorCode::invalid_argument);
 }
 
+TEST_P(EngineOn, AModelThatRefusesMadeUpIntegersLoadsWithAWarning) {
+  ModelBuilder model;
+  const auto x = model.input("x", {6});
+  model.output("y", model.node("Reshape", {x, model.input("shape", {2}, DataType::int64)}));
+  const Engine engine = load(model, {.provider = "cpu"});
+  EXPECT_EQ(log_.count(LogLevel::warning, "not warmed up"), 1);
+  const Tensor shape = tensor_of<std::int64_t>(DataType::int64, {2}, {3, 2});
+  const Result result = engine.infer({{"x", random_tensor({6}, 1)}, {"shape", shape}});
+  EXPECT_THAT(result.outputs.at("y").shape(), ElementsAre(3, 2));
+}
+
 TEST_P(EngineOn, RealFaceDetectorGivesAllTwelveOutputs) {
   FRAMEWELL_NEEDS_DATA();
   const auto path = data_file("models/yunet_n_320_320.onnx");
