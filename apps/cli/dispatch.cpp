@@ -35,7 +35,9 @@ CLI::Option* add_flag(CLI::App& command, const Flag& flag) {
   CLI::Option* option = command.add_option(flag.name, set_all, flag.help);
   option->option_text(flag.value)->required(flag.required);
   if (!flag.repeats) return option->take_last();
-  if (option->get_positional()) option->expected(-1);
+  // CLI11's open-ended lists split "[a,b]" and stop at "--". One that is never full does neither.
+  constexpr int more_than_a_command_line_holds = 1 << 24;
+  if (option->get_positional()) option->expected(more_than_a_command_line_holds);
   return option->take_all();
 }
 

@@ -56,6 +56,15 @@ def test_a_file_may_be_given_twice_and_frames_counts_for_each(detector: Path, vi
     assert sorted(line["frame"] for line in lines) == [0, 0, 1, 1, 2, 2]
 
 
+def test_names_that_look_like_syntax_are_sources(detector: Path) -> None:
+    names = ["[a,b]", "bench", "p%d.png", "-x.png"]
+    for name in names:
+        media.write_png(Path(name))
+    lines = run(detector, "--annotate=drawn", *names[:3], "--", names[3]).succeeded().lines
+    assert sorted(line["source"] for line in lines) == sorted(names)
+    assert len(list(Path("drawn").iterdir())) == len(names)
+
+
 def test_as_many_sources_as_the_limit(detector: Path, photo: Path) -> None:
     assert len(run(detector, *[photo] * 1024).succeeded().lines) == 1024
 
