@@ -41,18 +41,14 @@ const View* largest_load(const Program& program, const Expr& expr) {
 }
 
 bool suits_tensor_cores(const View& view, std::int64_t item_stride) {
-  const std::int64_t vector = view.shape[1] == 4 ? 4 : 8;
-  if (view.shape[1] % vector != 0 || view.strides[1] != 1) return false;
-  if (view.offset % 8 != 0 || item_stride == 0 || item_stride % vector != 0) return false;
-  // A batch is one tensor whose first axis runs on through all its items.
-  if (view.shape[0] > 1 && view.strides[0] * view.shape[0] != item_stride) return false;
-  std::int64_t inner = view.shape[1];
-  for (const int axis : {3, 2, 0}) {
-    if (view.shape[axis] == 1) continue;
-    if (view.strides[axis] < inner || view.strides[axis] % vector != 0) return false;
-    inner = view.strides[axis] * view.shape[axis];
-  }
-  return true;
+  const Shape& shape = view.shape;
+  const std::int64_t pixels = shape[0] * shape[2] * shape[3];
+  if (pixels == 0 || item_stride % pixels != 0) return false;
+  const std::int64_t pitch = item_stride / pixels;
+  const std::int64_t vector = shape[1] == 4 ? 4 : 8;
+  const Shape strides{pitch * shape[2] * shape[3], 1, pitch * shape[3], pitch};
+  return shape[1] % vector == 0 && pitch >= shape[1] && pitch % vector == 0 &&
+         view.offset % 8 == 0 && same_elements(view, {view.buffer, view.offset, shape, strides});
 }
 
 std::int64_t padded_channels(std::int64_t channels, bool input) {

@@ -105,7 +105,9 @@ std::vector<View> reads_of(const Step& step);
 /// Of the views that an expression loads from the arena, the one with the most elements.
 const View* largest_load(const Program& program, const Expr& expr);
 
-/// Whether a [N,C,H,W] view is what tensor cores take: channels last, in whole, aligned vectors.
+/// Whether a [N,C,H,W] view is what tensor cores take: channels last, in whole, aligned vectors,
+/// with one pitch from pixel to pixel through all rows and items. Some of cuDNN's engines accept
+/// other strides and then ignore them.
 bool suits_tensor_cores(const View& view, std::int64_t item_stride);
 
 /// The channels that a convolution's input or output is padded to.

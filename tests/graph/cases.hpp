@@ -30,11 +30,11 @@ Case random_case(unsigned seed);
 struct RealModel {
   std::string name;
   Shape shape;
-  float white = 1;  ///< Its input's level for white.
+  /// What it was trained to look at, a little different in each frame. On anything else its scores
+  /// are all but zero or undecided, and their relative error says nothing.
+  std::function<float(std::int64_t frame, std::int64_t y, std::int64_t x)> scene;
 
   std::filesystem::path path() const;
-  /// From a frame of camera footage. On noise its scores are all but zero, and their relative
-  /// error says nothing.
   Tensor picture(unsigned frame) const;
 };
 

@@ -14,12 +14,10 @@ using graph::View;
 
 /// All items as one tensor. cuDNN infers the layout from strides, so sides of 1 get regular ones.
 TensorLayout batched(const View& view, std::int64_t item_stride, int items) {
-  TensorLayout layout{view.shape, view.strides};
-  if (view.shape[3] == 1) layout.strides[3] = view.shape[2] > 1 ? view.strides[2] : view.shape[1];
-  if (view.shape[2] == 1) layout.strides[2] = layout.strides[3] * view.shape[3];
-  layout.strides[0] = item_stride / view.shape[0];
-  layout.shape[0] *= items;
-  return layout;
+  const Shape& shape = view.shape;
+  const std::int64_t image = item_stride / shape[0];
+  const std::int64_t row = image / shape[2];
+  return {{shape[0] * items, shape[1], shape[2], shape[3]}, {image, 1, row, row / shape[3]}};
 }
 
 class Matcher {

@@ -71,7 +71,7 @@ INSTANTIATE_TEST_SUITE_P(Cuda, Operators, testing::ValuesIn(operator_cases()),
                          testing::PrintToStringParamName());
 
 TEST_F(Networks, RandomOnesAgreeWithOnnxRuntime) {
-  for (unsigned seed = 0; seed < 8; ++seed) {
+  for (unsigned seed = 0; seed < 12; ++seed) {
     SCOPED_TRACE(seed);
     expect_agreement(random_case(seed).model().save(folder.path() / "model.onnx"),
                      Precision::float16, 5e-3);
@@ -83,6 +83,7 @@ TEST_F(Networks, RealOnesAgreeWithOnnxRuntime) {
   for (const RealModel& model : real_models()) {
     SCOPED_TRACE(model.name);
     expect_agreement(model.path(), Precision::float16, 1e-2, &model);
+    expect_agreement(model.path(), Precision::float32, 1e-4, &model);
   }
 }
 
