@@ -1,1 +1,3 @@
-framewell_add_folders(runtime ops warp heads backend)
+foreach(folder runtime ops warp heads backend)
+  add_subdirectory(${folder})
+endforeach()
