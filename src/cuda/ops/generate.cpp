@@ -20,17 +20,17 @@ KernelSource finish_one_each(const KernelWriter& writer) {
 KernelSource map_kernel(const Program& program, const Step& step, const graph::Map& map) {
   std::vector<View> views = reads_of(step);
   views.push_back(step.output);
-  KernelWriter writer(program, step.output,
-                      merged_loops(step.output.shape, order_of(step.output), views));
+  std::vector<Loop> loops = merged_loops(step.output.shape, order_of(step.output), views);
+  const std::vector<Loop> threads = loops;
 
-  // In a transposition, lanes keep the stores whole and neighbouring threads keep the loads whole.
-  std::vector<Loop> loops = writer.loops();
-  const View* source = largest_load(program, map.expr);
-  if (source != nullptr && writer.lanes() == 8 && source->strides[loops.back().axis] > 1) {
-    std::stable_partition(loops.begin(), loops.end(),
-                          [&](const Loop& loop) { return source->strides[loop.axis] != 1; });
+  // In a transposition, lanes keep the loads whole and neighbouring threads keep the stores whole.
+  if (const View* source = largest_load(program, map.expr)) {
+    std::stable_partition(loops.begin(), loops.end(), [&](const Loop& loop) {
+      return source->strides[loop.axis] != 1 || loop.size % 8 != 0;
+    });
   }
-  writer.decode_thread(loops);
+  KernelWriter writer(program, step.output, loops);
+  writer.decode_thread(threads);
   writer.store(writer.evaluate(map.expr));
   return finish_one_each(writer);
 }
