@@ -93,7 +93,9 @@ FlagGroup device_flags(CommonOptions& options) {
        choice("--precision", "Of the cuda back end (default float16)", model.precision,
               all_up_to(Precision::float32)),
        {"--no-graphs", "", "Launch kernels one by one, not as CUDA graphs",
-        [&model](Text) { model.cuda_graphs = false; }}}};
+        [&model](Text) { model.cuda_graphs = false; }},
+       {"--no-cache", "", "Neither read nor write compiled layers in the user's cache folder",
+        [&model](Text) { model.cache = false; }}}};
 }
 
 FlagGroup message_flags(CommonOptions& options) {

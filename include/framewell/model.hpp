@@ -65,6 +65,7 @@ struct ModelOptions {
   int max_queue = 4096;  ///< Requests that may wait; more are refused.
   Precision precision = Precision::float16;
   bool cuda_graphs = true;
+  bool cache = true;  ///< Keep compiled layers in $XDG_CACHE_HOME/framewell or ~/.cache/framewell.
   std::optional<Head> head;
   std::filesystem::path labels;  ///< Class names, one a line; else those in the metadata.
   InputOptions input;

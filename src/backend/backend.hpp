@@ -29,6 +29,7 @@ struct Compilation {
   int slots = 2;
   Precision precision = Precision::float16;
   bool cuda_graphs = true;
+  std::filesystem::path cache;  ///< Empty for none.
   /// Each input is one row of an open first axis, and graph::rows_are_independent holds.
   bool independent_rows = false;
 };

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
+#include <random>
 
 #include "core/fail.hpp"
 
@@ -53,6 +54,30 @@ std::string read_file(const std::filesystem::path& path, std::int64_t limit, Err
     fail(code, "cannot read {}: {}", path.string(), std::generic_category().message(errno));
   }
   return bytes;
+}
+
+void replace_file(const std::filesystem::path& path, const std::string& bytes) {
+  std::error_code error;
+  std::filesystem::create_directories(path.parent_path(), error);
+  const std::string draft = fmt::format("{}.{:x}", path.string(), std::random_device()());
+  std::ofstream file(draft, std::ios::binary);
+  file << bytes;
+  file.close();
+  if (!error && !file) error.assign(errno, std::generic_category());
+  if (!error) std::filesystem::rename(draft, path, error);
+  if (!error) return;
+  std::error_code ignored;
+  std::filesystem::remove(draft, ignored);
+  fail(ErrorCode::io, "cannot write in {}: {}", path.parent_path().string(), error.message());
+}
+
+std::filesystem::path cache_folder() {
+  for (const auto& [variable, below] :
+       {std::pair{"XDG_CACHE_HOME", "framewell"}, std::pair{"HOME", ".cache/framewell"}}) {
+    const char* base = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe)
+    if (base != nullptr && *base == '/') return std::filesystem::path(base) / below;
+  }
+  return {};
 }
 
 void default_variable(const char* name, const char* value) {

@@ -17,6 +17,12 @@ void* load_symbol(const std::string& library, const char* symbol, ErrorCode code
 /// Throws `code` with the reason, and ErrorCode::limit_exceeded before reading past `limit`.
 std::string read_file(const std::filesystem::path& path, std::int64_t limit, ErrorCode code);
 
+/// Others see the old file or the new one, never a part. Makes its folder. Throws ErrorCode::io.
+void replace_file(const std::filesystem::path& path, const std::string& bytes);
+
+/// Framewell's folder among the user's caches. Empty where the user has no home.
+std::filesystem::path cache_folder();
+
 /// Sets an environment variable, unless the user has.
 void default_variable(const char* name, const char* value);
 

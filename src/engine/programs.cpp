@@ -5,6 +5,7 @@
 #include <framewell/limits.hpp>
 
 #include "core/fail.hpp"
+#include "core/os.hpp"
 #include "core/shape.hpp"
 #include "engine/warmup.hpp"
 #include "graph/analysis.hpp"
@@ -39,7 +40,8 @@ Programs::Programs(const Model& model, const ModelOptions& options,
               .graph = model.graph,
               .slots = slots,
               .precision = options.precision,
-              .cuda_graphs = options.cuda_graphs},
+              .cuda_graphs = options.cuda_graphs,
+              .cache = options.cache ? os::cache_folder() : ""},
       max_batch_(options.max_batch),
       open_batch_(common_rows(shapes_of(model.info.inputs)) == -1),
       batch_of_one_(model.batch_of_one) {
@@ -136,7 +138,9 @@ std::shared_ptr<const Program> Programs::compile(
     const Shapes& item, std::optional<VisionSpec> vision,
     const std::function<void(const WarmupStep&)>& report) {
   const int frames_in_item = vision ? static_cast<int>(item[0][0]) : 1;
-  const int max_items = frames_in_item > 1 ? 1 : items_that_fit(*common_.graph, item, max_batch_);
+  // An item that is a batch of its own is not batched again.
+  const bool whole_batch = frames_in_item > 1 || (open_batch_ && common_rows(item) > 1);
+  const int max_items = whole_batch ? 1 : items_that_fit(*common_.graph, item, max_batch_);
   Compilation compilation = common_;
   compilation.inputs = item;
   compilation.vision = std::move(vision);

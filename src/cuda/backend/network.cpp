@@ -41,12 +41,14 @@ Network compile_network(const std::shared_ptr<Gpu>& gpu,
   graph::Program& program = network.program;
   optimize(program);
   const double lowering = lap();
-  network.operations = plan_operations(*gpu, *libraries, program, compilation.buckets, log);
+  Workshop workshop(*gpu, *libraries, compilation.cache, log);
+  network.operations = plan_operations(*gpu, workshop, program, compilation.buckets, log);
   const double planning = lap();
   network.weights = upload_weights(*gpu, network.name, program, network.operations);
   network.memory = plan_memory(program, network.max_items());
   const double uploading = lap();
   tune(network, log);
+  workshop.save();
   log.info(
       "{}: {} steps; lowered in {:.0f} ms, planned in {:.0f}, uploaded in {:.0f}, tuned in {:.0f}",
       network.name, program.steps.size(), lowering, planning, uploading, lap());

@@ -1,9 +1,5 @@
 #include "cuda/backend/planner.hpp"
 
-#include <algorithm>
-
-#include "core/fail.hpp"
-#include "core/parallel.hpp"
 #include "cuda/ops/convolution.hpp"
 #include "cuda/ops/generate.hpp"
 #include "cuda/ops/kernel.hpp"
@@ -18,35 +14,12 @@ namespace {
 using graph::Program;
 using graph::Step;
 
-/// Builds each distinct recipe once.
-class Workshop {
- public:
-  Workshop(Gpu& gpu, LibraryPool& libraries) : gpu_(gpu), libraries_(libraries) {}
-
-  /// Its plans are there after the next `build`.
-  Operation order(Recipe recipe) {
-    std::shared_ptr<Plans>& plans = known_[recipe.key];
-    if (!plans) {
-      plans = std::make_shared<Plans>();
-      pending_.emplace_back(plans, std::move(recipe.build));
-    }
-    return {plans, std::move(recipe.operands)};
-  }
-
-  void build() {
-    parallel_for(pending_.size(), [&](std::size_t index) {
-      const Current current(gpu_);
-      *pending_[index].first = pending_[index].second(*libraries_.borrow());
-    });
-    pending_.clear();
-  }
-
- private:
-  Gpu& gpu_;
-  LibraryPool& libraries_;
-  std::map<std::string, std::shared_ptr<Plans>> known_;
-  std::vector<std::pair<std::shared_ptr<Plans>, decltype(Recipe::build)>> pending_;
-};
+/// The heuristic's first plan can take twice as long as the best of four, but each costs half a
+/// second of a core to build. So only the bucket that runs under load gets all four.
+std::optional<Recipe> cudnn_recipe(const Program& program, const Step& step, int items,
+                                   std::span<const int> buckets) {
+  return convolution_recipe(program, step, items, items == buckets.back() ? 4 : 2);
+}
 
 bool is_dense_convolution(const Step& step) {
   const auto* conv = std::get_if<graph::Conv>(&step.work);
@@ -61,7 +34,7 @@ std::vector<bool> refused_by_cudnn(Workshop& workshop, const Program& program,
   for (std::size_t index = 0; index < program.steps.size(); ++index) {
     if (!is_dense_convolution(program.steps[index])) continue;
     for (const int items : buckets) {
-      auto recipe = convolution_recipe(program, program.steps[index], items);
+      auto recipe = cudnn_recipe(program, program.steps[index], items, buckets);
       refused[index] = !recipe;
       if (recipe) ordered.emplace_back(index, workshop.order(std::move(*recipe)));
     }
@@ -75,9 +48,8 @@ std::vector<bool> refused_by_cudnn(Workshop& workshop, const Program& program,
 
 }  // namespace
 
-Operations plan_operations(Gpu& gpu, LibraryPool& libraries, Program& program,
+Operations plan_operations(const Gpu& gpu, Workshop& workshop, Program& program,
                            std::span<const int> buckets, const Log& log) {
-  Workshop workshop(gpu, libraries);
   split_epilogues(program, refused_by_cudnn(workshop, program, buckets));
   const std::vector<bool> refused = refused_by_cudnn(workshop, program, buckets);
 
@@ -99,7 +71,7 @@ Operations plan_operations(Gpu& gpu, LibraryPool& libraries, Program& program,
     for (const int items : buckets) {
       std::vector<Operation>& list = operations.buckets[items];
       if (on_cudnn) {
-        list.push_back(workshop.order(convolution_recipe(program, step, items).value()));
+        list.push_back(workshop.order(cudnn_recipe(program, step, items, buckets).value()));
       } else if (std::holds_alternative<graph::MatMul>(step.work)) {
         list.push_back(workshop.order(matmul_recipe(program, step, items)));
       } else {

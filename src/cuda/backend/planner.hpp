@@ -1,22 +1,12 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <span>
-#include <string>
 #include <vector>
 
-#include "cuda/ops/libraries.hpp"
-#include "cuda/ops/plan.hpp"
-#include "cuda/runtime/gpu.hpp"
+#include "cuda/backend/workshop.hpp"
 
 namespace framewell::cuda {
-
-/// A step at one count of items.
-struct Operation {
-  std::shared_ptr<Plans> plans;  ///< Shared by equal layers. Tuning leaves only the fastest.
-  std::vector<graph::View> operands;
-};
 
 struct Operations {
   std::vector<Operation> entries;
@@ -26,7 +16,7 @@ struct Operations {
 /// Decides what runs each step, and builds its candidate plans on all cores. A convolution is fused
 /// on cuDNN; failing that, bare on cuDNN; and failing that, a generated kernel. The program gains
 /// the filters and extra steps that those choices need.
-Operations plan_operations(Gpu& gpu, LibraryPool& libraries, graph::Program& program,
+Operations plan_operations(const Gpu& gpu, Workshop& workshop, graph::Program& program,
                            std::span<const int> buckets, const Log& log);
 
 }  // namespace framewell::cuda

@@ -31,7 +31,7 @@ class Matcher {
     add(conv_.filter, {filter, graph::strides_for(filter, cudnn_filter_order())});
   }
 
-  std::optional<Recipe> match() {
+  std::optional<Recipe> match(int candidates) {
     const graph::Expr& expr = conv_.epilogue;
     int current = 0;
     while (expr.terms[current].op != Op::accumulator) ++current;
@@ -45,9 +45,11 @@ class Matcher {
       }
       current = users[0];
     }
-    return Recipe{key(), views_, [problem = problem_](Libraries& libraries) {
-                    return cudnn_plans(problem, libraries);
-                  }};
+    const auto build = [problem = problem_, candidates](Libraries& libraries) {
+      return cudnn_plans(problem, candidates, libraries);
+    };
+    return Recipe{fmt::format("{} best of {}", key(), candidates), views_, build,
+                  restore_cudnn_plan};
   }
 
  private:
@@ -131,9 +133,9 @@ class Matcher {
 }  // namespace
 
 std::optional<Recipe> convolution_recipe(const graph::Program& program, const graph::Step& step,
-                                         int items) {
+                                         int items, int candidates) {
   if (std::get<graph::Conv>(step.work).groups != 1) return std::nullopt;
-  return Matcher(program, step, items).match();
+  return Matcher(program, step, items).match(candidates);
 }
 
 }  // namespace framewell::cuda

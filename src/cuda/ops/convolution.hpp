@@ -34,9 +34,10 @@ inline graph::AxisOrder cudnn_filter_order() { return graph::channels_last(4); }
 /// Nothing for a grouped convolution, or an epilogue that is not a chain of Pointwise. The third
 /// operand is the step's filter, which may be packed later.
 std::optional<Recipe> convolution_recipe(const graph::Program& program, const graph::Step& step,
-                                         int items);
+                                         int items, int candidates);
 
-/// The first few that cuDNN's heuristic offers.
-Plans cudnn_plans(const ConvProblem& problem, Libraries& libraries);
+/// The first that cuDNN's heuristic offers.
+Plans cudnn_plans(const ConvProblem& problem, int candidates, Libraries& libraries);
+Plans restore_cudnn_plan(Libraries& libraries, const std::string& saved);
 
 }  // namespace framewell::cuda

@@ -3,20 +3,23 @@
 #include <cudnn_frontend.h>
 
 #include <mutex>
+#include <numeric>
 
-#include "core/fail.hpp"
 #include "cuda/ops/convolution.hpp"
 #include "cuda/ops/libraries.hpp"
-#include "cuda/runtime/check.hpp"
 
 namespace framewell::cuda {
 namespace {
 
 namespace fe = cudnn_frontend;
-using Graph = fe::graph::Graph;
 
-/// The heuristic's first plan can be several times slower than the best of its first four.
-constexpr std::size_t candidates = 4;
+/// Gives up its plans. Running and saving them directly lets the graph go, and avoids the front
+/// end's own loader, which synchronises the device.
+struct Graph final : fe::graph::Graph {
+  std::shared_ptr<fe::ExecutionPlan> plan(std::int64_t index) const {
+    return plans.execution_plans.at(index);
+  }
+};
 
 fe::graph::Pointwise_attributes attributes_of(const Pointwise& pointwise) {
   using Mode = fe::PointwiseMode_t;
@@ -75,49 +78,69 @@ std::unique_ptr<Graph> describe(const ConvProblem& problem, cudnnHandle_t handle
 
 class CudnnPlan final : public Plan {
  public:
-  CudnnPlan(std::unique_ptr<Graph> graph, std::int64_t index)
-      : graph_(std::move(graph)), index_(index) {}
+  explicit CudnnPlan(std::shared_ptr<fe::ExecutionPlan> plan) : plan_(std::move(plan)) {}
 
-  std::string name() const override {
-    std::string name;
-    return graph_->get_plan_name_at_index(index_, name).is_good() ? "cuDNN " + name : "cuDNN";
-  }
+  std::string name() const override { return "cuDNN " + plan_->getTag(); }
+  std::int64_t workspace_bytes() const override { return plan_->getWorkspaceSize(); }
 
-  std::int64_t workspace_bytes() const override {
-    return graph_->get_workspace_size_plan_at_index(index_);
+  std::string save() const override {
+    try {
+      return plan_->getJsonRepresentation();
+    } catch (const fe::cudnnException&) {
+      return {};
+    }
   }
 
   void enqueue(const Launch& launch) const override {
-    std::unordered_map<std::int64_t, void*> addresses;
-    for (void* operand : launch.operands) addresses.emplace(addresses.size() + 1, operand);
+    constexpr std::string_view doing = "launching a convolution";
+    const auto count = std::ssize(launch.operands);
+    Shape ids(count);
+    std::iota(ids.begin(), ids.end(), 1);
+    cudnnBackendDescriptor_t raw = nullptr;
+    check(cudnnBackendCreateDescriptor(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR, &raw), doing);
+    const Handle<cudnnBackendDescriptor_t, cudnnBackendDestroyDescriptor> addresses(raw);
+    check(cudnnBackendSetAttribute(raw, CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, CUDNN_TYPE_INT64, count,
+                                   ids.data()),
+          doing);
+    check(cudnnBackendSetAttribute(raw, CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR,
+                                   count, launch.operands.data()),
+          doing);
+    check(cudnnBackendSetAttribute(raw, CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, 1,
+                                   &launch.workspace),
+          doing);
+    check(cudnnBackendFinalize(raw), doing);
+
     cudnnHandle_t handle = launch.libraries->cudnn.get();
-    check(cudnnSetStream(handle, launch.stream), "choosing a stream");
+    check(cudnnSetStream(handle, launch.stream), doing);
     const std::lock_guard lock(mutex_);  // Not every engine's plan is safe from two threads.
-    auto status = graph_->execute_plan_at_index(handle, addresses, launch.workspace, index_);
-    if (status.is_good()) return;
-    check(cudaGetLastError(), "launching a convolution");
-    fail(ErrorCode::internal, "cuDNN failed to launch a convolution: {}", status.get_message());
+    check(cudnnBackendExecute(handle, plan_->get_raw_desc(), raw), doing);
   }
 
  private:
-  std::unique_ptr<Graph> graph_;
-  std::int64_t index_;
+  std::shared_ptr<fe::ExecutionPlan> plan_;
   mutable std::mutex mutex_;
 };
 
 }  // namespace
 
-Plans cudnn_plans(const ConvProblem& problem, Libraries& libraries) {
+Plans cudnn_plans(const ConvProblem& problem, int candidates, Libraries& libraries) {
+  const std::unique_ptr<Graph> graph = describe(problem, libraries.cudnn.get());
+  const std::int64_t offered = graph ? graph->get_execution_plan_count() : 0;
   Plans plans;
-  std::unique_ptr<Graph> graph;
-  for (std::int64_t index = 0; plans.size() < candidates; ++index) {
-    // Each plan gets a graph of its own, so that the slower ones can be freed.
-    if (!graph) graph = describe(problem, libraries.cudnn.get());
-    if (!graph || index >= graph->get_execution_plan_count()) break;
+  for (std::int64_t index = 0; index < offered && std::ssize(plans) < candidates; ++index) {
     if (graph->build_plan_at_index(index).is_bad()) continue;
-    plans.push_back(std::make_shared<CudnnPlan>(std::exchange(graph, nullptr), index));
+    plans.push_back(std::make_shared<CudnnPlan>(graph->plan(index)));
   }
   return plans;
+}
+
+Plans restore_cudnn_plan(Libraries& libraries, const std::string& saved) {
+  try {
+    return {std::make_shared<CudnnPlan>(std::make_shared<fe::ExecutionPlan>(
+        fe::ExecutionPlanBuilder().setHandle(libraries.cudnn.get()).loadFromJson(saved)))};
+  } catch (const fe::cudnnException&) {
+    return {};
+  }
 }
 
 }  // namespace framewell::cuda

@@ -32,6 +32,7 @@ class Kernel final : public Plan {
   }
 
   std::string name() const override { return "generated"; }
+  std::string save() const override { return code_; }
 
   void enqueue(const Launch& launch) const override {
     if (blocks_ == 0) return;
@@ -73,10 +74,13 @@ std::string compile_kernel(const std::string& text, int capability) {
 }
 
 Recipe kernel_recipe(KernelSource source, int capability) {
-  return {source.text, std::move(source.operands),
-          [text = source.text, blocks = source.blocks, capability](Libraries& /*unused*/) {
-            return Plans{std::make_shared<Kernel>(compile_kernel(text, capability), blocks)};
-          }};
+  const auto restore = [blocks = source.blocks](Libraries& /*unused*/, const std::string& code) {
+    return Plans{std::make_shared<Kernel>(code, blocks)};
+  };
+  const auto build = [=, text = source.text](Libraries& libraries) {
+    return restore(libraries, compile_kernel(text, capability));
+  };
+  return {std::string(kernel_prelude) + source.text, std::move(source.operands), build, restore};
 }
 
 }  // namespace framewell::cuda

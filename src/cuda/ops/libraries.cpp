@@ -1,5 +1,7 @@
 #include "cuda/ops/libraries.hpp"
 
+#include <nvrtc.h>
+
 #include <array>
 
 #include "core/fail.hpp"
@@ -21,6 +23,16 @@ void check(cublasStatus_t status, std::string_view doing) {
   check(cudaGetLastError(), doing);
   fail(status == CUBLAS_STATUS_ALLOC_FAILED ? ErrorCode::out_of_memory : ErrorCode::internal,
        "cuBLAS failed while {}: {}", doing, cublasLtGetStatusString(status));
+}
+
+std::string library_versions() {
+  int driver = 0;
+  check(cudaDriverGetVersion(&driver), "reading the driver's version");
+  int major = 0;
+  int minor = 0;
+  nvrtcVersion(&major, &minor);
+  return fmt::format("driver {} cuDNN {} cuBLAS {} NVRTC {}.{}", driver, cudnnGetVersion(),
+                     cublasLtGetVersion(), major, minor);
 }
 
 std::shared_ptr<Libraries> LibraryPool::borrow() {

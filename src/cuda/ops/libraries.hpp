@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <mutex>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +15,9 @@ namespace framewell::cuda {
 
 void check(cudnnStatus_t status, std::string_view doing);
 void check(cublasStatus_t status, std::string_view doing);
+
+/// Of the driver, cuDNN, cuBLAS and NVRTC as they were loaded.
+std::string library_versions();
 
 /// Handles for one thread at a time.
 struct Libraries {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <cstring>
 #include <numeric>
 
 #include "cuda/ops/libraries.hpp"
@@ -95,6 +96,10 @@ class BlasPlan final : public Plan {
       : descriptors_(std::move(descriptors)), choice_(choice) {}
 
   std::string name() const override { return "cuBLASLt"; }
+  /// An algorithm is plain bytes, which hold for one version of the library.
+  std::string save() const override {
+    return {reinterpret_cast<const char*>(&choice_), sizeof choice_};
+  }
   std::int64_t workspace_bytes() const override {
     return static_cast<std::int64_t>(choice_.workspaceSize);
   }
@@ -152,6 +157,13 @@ Plans blas_plans(const Problem& problem, Libraries& libraries) {
   return plans;
 }
 
+Plans restored_plan(const Problem& problem, const std::string& saved) {
+  cublasLtMatmulHeuristicResult_t choice{};
+  if (saved.size() != sizeof choice) return {};
+  std::memcpy(&choice, saved.data(), sizeof choice);
+  return {std::make_shared<BlasPlan>(std::make_shared<const Descriptors>(problem), choice)};
+}
+
 }  // namespace
 
 Recipe matmul_recipe(const graph::Program& program, const graph::Step& step, int items) {
@@ -168,8 +180,11 @@ Recipe matmul_recipe(const graph::Program& program, const graph::Step& step, int
     key += fmt::format(" {},{},{},{},{},{}", m.rows, m.columns, m.by_column, m.pitch, m.stride,
                        alignment(problem, i));
   }
-  return {key, {step.output, work.left, work.right}, [problem](Libraries& libraries) {
-            return blas_plans(problem, libraries);
+  return {key,
+          {step.output, work.left, work.right},
+          [problem](Libraries& libraries) { return blas_plans(problem, libraries); },
+          [problem](Libraries& /*unused*/, const std::string& saved) {
+            return restored_plan(problem, saved);
           }};
 }
 

@@ -32,6 +32,8 @@ class Plan {
 
   virtual std::string name() const = 0;
   virtual std::int64_t workspace_bytes() const { return 0; }
+  /// What its recipe can restore it from. Empty where it cannot be saved.
+  virtual std::string save() const = 0;
   /// Can be captured. Safe from any thread.
   virtual void enqueue(const Launch& launch) const = 0;
 };
@@ -48,6 +50,8 @@ struct Recipe {
   /// The candidates to measure; none where the library cannot do it. Slow, and safe from any
   /// thread.
   std::function<Plans(Libraries&)> build;
+  /// The one plan that was saved; none where the library no longer takes it.
+  std::function<Plans(Libraries&, const std::string&)> restore;
 };
 
 }  // namespace framewell::cuda

@@ -1,1 +1,2 @@
-framewell_test(cuda_backend SOURCES networks_test.cpp DEPENDS cuda_backend test_networks)
+framewell_test(cuda_backend SOURCES host_program_test.cpp networks_test.cpp
+               DEPENDS cuda_backend engine test_networks)

@@ -21,7 +21,8 @@ class Networks : public GpuTest {
                                                                    .inputs = shapes,
                                                                    .buckets = {4},
                                                                    .slots = 1,
-                                                                   .precision = precision});
+                                                                   .precision = precision,
+                                                                   .cache = cache});
     const onnxruntime::Session reference(path);
     Transfer transfer(gpu, "test");
 
@@ -57,6 +58,7 @@ class Networks : public GpuTest {
   void TearDown() override { EXPECT_EQ(ledger->report().gpu.bytes, 0); }
 
   TempFolder folder;
+  std::filesystem::path cache;
 };
 
 class Operators : public Networks, public testing::WithParamInterface<Case> {};
@@ -76,6 +78,26 @@ TEST_F(Networks, RandomOnesAgreeWithOnnxRuntime) {
     expect_agreement(random_case(seed).model().save(folder.path() / "model.onnx"),
                      Precision::float16, 5e-3);
   }
+}
+
+TEST_F(Networks, ACacheServesOtherWeightsAndIsRebuiltWhereItIsCutOff) {
+  cache = folder.path() / "cache";
+  const auto run = [&](float gain) {
+    ModelBuilder m;
+    const auto x = m.node("Mul", {m.conv(m.input("x", {1, 8, 6, 6}), 8, 8, 3), m.scalar(gain)});
+    const auto y = m.conv(m.node("Mul", {x, m.node("Sigmoid", {x})}), 8, 8, 1);
+    m.output("y", m.node("MatMul", {y, m.weights({6, 6})}));
+    expect_agreement(m.save(folder.path() / "model.onnx"), Precision::float16, 5e-3);
+    std::map<std::filesystem::path, std::filesystem::file_time_type> entries;
+    for (const auto& entry : std::filesystem::directory_iterator(cache))
+      entries[entry] = entry.last_write_time();
+    return entries;
+  };
+  const auto entries = run(1);
+  EXPECT_EQ(run(-2), entries);
+  for (const auto& entry : entries) std::filesystem::resize_file(entry.first, 40);
+  EXPECT_EQ(run(1).size(), entries.size());
+  for (const auto& entry : entries) EXPECT_GT(std::filesystem::file_size(entry.first), 40);
 }
 
 TEST_F(Networks, RealOnesAgreeWithOnnxRuntime) {

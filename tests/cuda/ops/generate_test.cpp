@@ -49,7 +49,7 @@ TEST(Convolutions, EqualLayersShareAKeyAndOthersDoNot) {
   m.output("y", m.conv(x, 8, 8, 1));
   const graph::Program program = optimized(m);
   const auto key = [&](int step, int items) {
-    const auto recipe = cuda::convolution_recipe(program, program.steps.at(step), items);
+    const auto recipe = cuda::convolution_recipe(program, program.steps.at(step), items, 4);
     return recipe ? recipe->key : "not fusable";
   };
   EXPECT_EQ(key(0, 2), key(1, 2));

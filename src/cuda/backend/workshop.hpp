@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "backend/disk_cache.hpp"
+#include "cuda/ops/libraries.hpp"
+#include "cuda/ops/plan.hpp"
+#include "cuda/runtime/gpu.hpp"
+
+namespace framewell::cuda {
+
+/// A step at one count of items.
+struct Operation {
+  std::shared_ptr<Plans> plans;  ///< Shared by equal layers. Tuning leaves only the fastest.
+  std::vector<graph::View> operands;
+};
+
+/// Gets plans for each distinct recipe once: from the disk cache, or else built on all cores.
+class Workshop {
+ public:
+  Workshop(Gpu& gpu, LibraryPool& libraries, const std::filesystem::path& cache, const Log& log);
+
+  /// Its plans are there after the next `build`.
+  Operation order(Recipe recipe);
+  void build();
+  /// Caches the plans that were built, once tuning has chosen among them.
+  void save();
+
+ private:
+  struct Order {
+    Recipe recipe;
+    std::shared_ptr<Plans> plans;
+    bool cached = false;
+  };
+
+  void fulfil(Order& order) const;
+
+  Gpu& gpu_;
+  LibraryPool& libraries_;
+  DiskCache cache_;
+  std::map<std::string, Order> orders_;
+  std::vector<Order*> pending_;
+};
+
+}  // namespace framewell::cuda
