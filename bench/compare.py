@@ -1,6 +1,7 @@
 """Times Framewell beside compiled PyTorch on one GPU, and prints a Markdown table.
 
-A network is timed only after its output has agreed with float32 ONNX Runtime's.
+A network is timed only after its output has agreed with float32 ONNX Runtime's, and input
+preparation only after it has agreed with the peer's.
 """
 
 import argparse
@@ -30,7 +31,7 @@ FRAMES, FRAME_WIDTH, FRAME_HEIGHT = 32, 1920, 1080
 class Measurement:
     framewell_ms: float
     time_peer: Callable[[], float]
-    error: float | None = None
+    error: float
 
 
 class Bench:
@@ -59,6 +60,27 @@ class Bench:
             self.framewell("infer", model, f"--input=images={folder}/images.npy", f"--out={folder}")
             return checked_error(np.load(f"{folder}/output.npy"), expected)
 
+    def check_preparation(self, side: int) -> float:
+        nv12 = np.random.default_rng(0).integers(
+            256, size=(FRAME_HEIGHT * 3 // 2, FRAME_WIDTH), dtype=np.uint8
+        )
+        expected = peers.Letterbox(side)(torch.from_numpy(nv12)[None]).float().numpy()
+        chroma = nv12[FRAME_HEIGHT:]
+        planes = nv12[:FRAME_HEIGHT], chroma[:, ::2], chroma[:, 1::2]
+        header = f"YUV4MPEG2 W{FRAME_WIDTH} H{FRAME_HEIGHT} F30:1 C420\nFRAME\n".encode()
+        with tempfile.TemporaryDirectory() as folder:
+            video = Path(folder, "frame.y4m")
+            video.write_bytes(header + b"".join(plane.tobytes() for plane in planes))
+            options = (
+                f"--max-batch={FRAMES}",
+                "--color-matrix=bt709",
+                f"--save-input={folder}",
+                "--quiet",
+            )
+            self.framewell("run", f"--model={self.model('yolov8n')}", *options, video)
+            [saved] = Path(folder).rglob("*.npy")
+            return checked_error(np.load(saved), expected)
+
     def network(self, name: str, batch: int) -> Measurement:
         error = self.check(name, batch)
         ours = self.time(name, batch, "gpu_ms")
@@ -66,15 +88,16 @@ class Bench:
 
     def preparation(self) -> Measurement:
         _, side = networks.NETWORKS["yolov8n"]
+        error = self.check_preparation(side)
         ours = self.time("yolov8n", FRAMES, "prepare_ms", f"--frames={FRAME_WIDTH}x{FRAME_HEIGHT}")
         return Measurement(
-            ours, lambda: peers.preparation_ms(FRAMES, FRAME_WIDTH, FRAME_HEIGHT, side)
+            ours, lambda: peers.preparation_ms(FRAMES, FRAME_WIDTH, FRAME_HEIGHT, side), error
         )
 
 
 def cells(measurement: Measurement, with_peer: bool) -> list[str]:
     ours, error = measurement.framewell_ms, measurement.error
-    row = ["" if error is None else f"{error:.1e}", f"{ours:.3f} ms"]
+    row = [f"{error:.1e}", f"{ours:.3f} ms"]
     if not with_peer:
         return [*row, "", ""]
     peer = measurement.time_peer()

@@ -2,6 +2,8 @@
 #include "cuda/backend/cuda_backend.hpp"
 #include "cuda/gpu_test.hpp"
 #include "graph/cases.hpp"
+#include "graph/interpreter.hpp"
+#include "graph/lower.hpp"
 
 namespace framewell::test {
 namespace {
@@ -23,6 +25,9 @@ class Networks : public GpuTest {
                                                                    .slots = 1,
                                                                    .precision = precision,
                                                                    .cache = cache});
+    // ONNX Runtime's sigmoid is itself 6e-4 off on a trained model's smallest scores.
+    const bool exact = real != nullptr && precision == Precision::float32;
+    const graph::Program program = lower(*model, shapes, precision);
     const onnxruntime::Session reference(path);
     Transfer transfer(gpu, "test");
 
@@ -34,7 +39,7 @@ class Networks : public GpuTest {
         const unsigned seed = round * 3 + jobs.size();
         const std::vector<Tensor> inputs = real != nullptr ? std::vector{real->picture(seed)}
                                                            : random_inputs(*model, shapes, seed);
-        expected.push_back(reference.run(inputs));
+        expected.push_back(exact ? interpret(program, {inputs}).front() : reference.run(inputs));
         jobs.push_back({.result = &result});
         for (const Tensor& input : inputs) {
           jobs.back().inputs.push_back(transfer.to_device(input, Loan::for_this_call));
