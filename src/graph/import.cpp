@@ -33,22 +33,22 @@ TensorInfo import_info(const onnx::ValueInfoProto& proto) {
   return info;
 }
 
-Node import_node(const onnx::NodeProto& proto, const fs::path& folder);
+Node import_node(const onnx::NodeProto& proto, const ModelFolder& folder);
 
 /// What is not kept is still read, so that no tensor escapes the checks on external data.
-void check_sparse(const onnx::SparseTensorProto& proto, const fs::path& folder) {
+void check_sparse(const onnx::SparseTensorProto& proto, const ModelFolder& folder) {
   import_tensor(proto.values(), folder);
   import_tensor(proto.indices(), folder);
 }
 
-void check_subgraph(const onnx::GraphProto& proto, const fs::path& folder) {
+void check_subgraph(const onnx::GraphProto& proto, const ModelFolder& folder) {
   for (const auto& tensor : proto.initializer()) import_tensor(tensor, folder);
   for (const auto& tensor : proto.sparse_initializer()) check_sparse(tensor, folder);
   for (const auto& node : proto.node()) import_node(node, folder);
 }
 
 std::optional<Attribute> import_attribute(const onnx::AttributeProto& proto,
-                                          const fs::path& folder) {
+                                          const ModelFolder& folder) {
   check_subgraph(proto.g(), folder);
   check_sparse(proto.sparse_tensor(), folder);
   for (const auto& body : proto.graphs()) check_subgraph(body, folder);
@@ -69,7 +69,7 @@ std::optional<Attribute> import_attribute(const onnx::AttributeProto& proto,
   }
 }
 
-Node import_node(const onnx::NodeProto& proto, const fs::path& folder) {
+Node import_node(const onnx::NodeProto& proto, const ModelFolder& folder) {
   Node node{.op = (is_standard(proto.domain()) ? "" : proto.domain() + ".") + proto.op_type(),
             .name = proto.name(),
             .inputs = {proto.input().begin(), proto.input().end()},
@@ -101,7 +101,7 @@ std::optional<Tensor> constant_of(const Node& node) {
   return std::nullopt;
 }
 
-void import_body(const onnx::GraphProto& body, const fs::path& folder, Graph& graph) {
+void import_body(const onnx::GraphProto& body, const ModelFolder& folder, Graph& graph) {
   std::set<std::string> weights;
   // Weights that Framewell cannot hold become operators that it lacks, so only ONNX Runtime runs
   // it.
@@ -156,7 +156,8 @@ Graph import_bytes(const std::string& bytes, const fs::path& path) {
   }
   for (const auto& entry : model.metadata_props()) graph.metadata[entry.key()] = entry.value();
 
-  const fs::path folder = fs::canonical(fs::absolute(path).parent_path());
+  const ModelFolder folder{fs::canonical(fs::absolute(path).parent_path()),
+                           fs::canonical(path).parent_path()};
   for (const auto& function : model.functions()) {
     for (const auto& node : function.node()) import_node(node, folder);
   }

@@ -23,7 +23,12 @@ struct External {
   std::uintmax_t available = 0;
 };
 
-External locate(const TensorProto& proto, const fs::path& folder) {
+bool lies_within(const fs::path& file, const fs::path& folder) {
+  const fs::path rest = file.lexically_relative(folder);
+  return !rest.empty() && *rest.begin() != "..";
+}
+
+External locate(const TensorProto& proto, const ModelFolder& folder) {
   std::string location;
   External external;
   for (const auto& entry : proto.external_data()) {
@@ -36,9 +41,9 @@ External locate(const TensorProto& proto, const fs::path& folder) {
     }
   }
   std::error_code error;
-  external.file = fs::weakly_canonical(folder / location, error);
-  const fs::path within = external.file.lexically_relative(folder);
-  if (within.empty() || *within.begin() == "..") {
+  external.file = fs::weakly_canonical(folder.named / location, error);
+  if (!lies_within((folder.named / location).lexically_normal(), folder.named) ||
+      !(lies_within(external.file, folder.named) || lies_within(external.file, folder.real))) {
     fail(ErrorCode::invalid_model,
          "the weights '{}' are in '{}', outside the model's folder; keep them beside the model",
          proto.name(), location);
@@ -88,7 +93,7 @@ Tensor from_fields(const TensorProto& proto, DataType type, const Shape& shape) 
 
 }  // namespace
 
-std::optional<Tensor> import_tensor(const TensorProto& proto, const fs::path& folder) {
+std::optional<Tensor> import_tensor(const TensorProto& proto, const ModelFolder& folder) {
   std::optional<External> external;
   if (proto.data_location() == TensorProto::EXTERNAL) external = locate(proto, folder);
   const std::optional<DataType> type = type_from_onnx(proto.data_type());

@@ -121,6 +121,18 @@ TEST_F(Import, ReadsExternalWeightsBesideTheModel) {
   EXPECT_TRUE(refused("cannot read the weights file 'data/absent'"));
 }
 
+TEST_F(Import, ReadsAModelAndItsWeightsThroughACachesLinks) {
+  const auto snapshot = folder.path() / "snapshot";
+  std::filesystem::create_directory(snapshot);
+  std::filesystem::create_symlink(folder.write("blobs/1", weights().raw_data()),
+                                  snapshot / "weights");
+  move_out(weights(), "weights");
+  std::filesystem::create_symlink(folder.write("blobs/2", model.SerializeAsString()),
+                                  snapshot / "m.onnx");
+  EXPECT_THAT(graph::import_onnx(snapshot / "m.onnx").constants.at("v0").floats(),
+              ElementsAre(1, 2));
+}
+
 TEST_F(Import, RefusesExternalWeightsOutsideItsFolder) {
   const auto outside = folder.write("outside", weights().raw_data());
   std::filesystem::create_directory(folder.path() / "models");
