@@ -62,10 +62,14 @@ void SessionSlot::run(std::span<const FrameJob> jobs) {
   shape[0] = std::max<std::int64_t>(shape[0], count);
   const std::int64_t frame_bytes = target.frame_stride * size_of(target.type);
   std::fill_n(images_.data() + count * frame_bytes, (shape[0] - count) * frame_bytes, std::byte{});
+  std::vector inputs{Tensor({.type = target.type, .shape = shape, .data = target.data})};
+  if (vision.mask) {
+    const TensorJob item{{{*vision.mask}}};
+    inputs.push_back(stacked(std::vector(shape[0] / setup_.image.shape[0], item), 0));
+  }
   timing.prepare_ms = lap(mark);
 
-  const std::vector<Tensor> outputs =
-      setup_.session->run({Tensor({.type = target.type, .shape = shape, .data = target.data})});
+  const std::vector<Tensor> outputs = setup_.session->run(inputs);
   timing.network_ms = lap(mark);
 
   for (int index = 0; index < count; ++index) {

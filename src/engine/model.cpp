@@ -6,6 +6,7 @@
 
 #include <framewell/limits.hpp>
 
+#include "core/elements.hpp"
 #include "core/fail.hpp"
 #include "core/shape.hpp"
 #include "engine/warmup.hpp"
@@ -26,10 +27,25 @@ void check_counts(const ModelOptions& options) {
   }
 }
 
+/// Hugging Face exports DETR with one, for batches padded to a common size. Frames fill the input.
+bool has_pixel_mask(const std::vector<TensorInfo>& inputs) {
+  return inputs.size() == 2 && inputs[1].name == "pixel_mask" && inputs[1].shape.size() == 3;
+}
+
+Shapes shapes_for_frames(const std::vector<TensorInfo>& inputs, const Shape& image) {
+  if (!has_pixel_mask(inputs)) return {image};
+  Shape mask = inputs[1].shape;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (mask[axis] < 0) mask[axis] = image[axis == 0 ? 0 : axis + 1];
+  }
+  return {image, mask};
+}
+
 std::optional<Shape> find_image_shape(Model& model, const Shapes& hinted,
                                       const InputOptions& options) {
   const bool sized = options.width || options.height;
   std::vector<TensorInfo> inputs = model.graph->inputs;
+  if (has_pixel_mask(inputs)) inputs.pop_back();
   if (!sized && inputs.size() == 1 && !hinted[0].empty()) {
     std::copy(hinted[0].begin() + 1, hinted[0].end(), inputs[0].shape.begin() + 1);
   }
@@ -60,16 +76,19 @@ std::optional<Shapes> try_lowering(Model& model) {
   return std::nullopt;
 }
 
-std::optional<Shapes> declared_or_probed(const graph::Graph& graph, const Shape& image,
+std::optional<Shapes> declared_or_probed(const graph::Graph& graph, const Shapes& inputs,
                                          const Probe& probe) {
   Shapes shapes = shapes_of(graph.outputs);
   const bool declared = std::ranges::none_of(shapes, [](const Shape& s) { return s.empty(); });
   for (Shape& shape : shapes) {
-    if (!shape.empty() && shape[0] < 0) shape[0] = image[0];
+    if (!shape.empty() && shape[0] < 0) shape[0] = inputs[0][0];
   }
   if (declared && is_concrete(shapes)) return shapes;
   if (!probe) return std::nullopt;
-  return shapes_of(probe({sample_input(graph.inputs[0].type, image, 0)}));
+  std::vector<Tensor> samples;
+  for (const TensorInfo& input : graph.inputs)
+    samples.push_back(sample_input(input.type, inputs[samples.size()], 0));
+  return shapes_of(probe(samples));
 }
 
 void find_vision(Model& model, const Shapes& output_shapes, const ModelOptions& options) {
@@ -80,6 +99,12 @@ void find_vision(Model& model, const Shapes& output_shapes, const ModelOptions& 
   model.vision =
       describe_vision(input, outputs, model.graph->metadata, options, model.info.why_no_frames);
   if (!model.vision) return;
+  if (has_pixel_mask(model.graph->inputs)) {
+    const DataType type = model.graph->inputs[1].type;
+    const Shape& shape = model.known_shapes[0][1];
+    model.vision->mask =
+        tensor_of(type, shape, std::vector<float>(checked_bytes(type, shape) / size_of(type), 1));
+  }
 
   const Preparation& preparation = model.vision->preparation;
   model.info.head = model.vision->head.kind;
@@ -109,12 +134,12 @@ Model read_model(const std::filesystem::path& path, const ModelOptions& options,
 
   const Shapes hinted = apply_hints(graph.inputs, options.shapes);
   const std::optional<Shape> image = find_image_shape(model, hinted, options.input);
-  if (image) model.known_shapes.push_back({*image});
+  if (image) model.known_shapes.push_back(shapes_for_frames(graph.inputs, *image));
   if (is_concrete(hinted)) model.known_shapes.push_back(hinted);
 
   std::optional<Shapes> outputs = try_lowering(model);
   if (model.not_cuda) model.info.why_not_cuda = model.not_cuda->what();
-  if (image && !outputs) outputs = declared_or_probed(graph, *image, probe);
+  if (image && !outputs) outputs = declared_or_probed(graph, model.known_shapes[0], probe);
   if (image && outputs) {
     find_vision(model, *outputs, options);
   } else if (image) {

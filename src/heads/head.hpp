@@ -18,6 +18,8 @@ namespace framewell {
 struct VisionSpec {
   Preparation preparation;
   bool channels_last = false;  ///< The model's input is [N,H,W,C] and not [N,C,H,W].
+  std::optional<Tensor>
+      mask;  ///< All ones: one item of a second input that marks the valid pixels.
   HeadSpec head;
   std::vector<std::string> labels;  ///< One for each class; its number where there is no name.
 };

@@ -89,6 +89,20 @@ TEST_P(EngineOn, AnExportWithAFixedBatchTakesThatManyFramesAtOnce) {
   EXPECT_THAT(engine.stats().batches, ElementsAre(Pair(2, 1), Pair(3, 1)));
 }
 
+TEST_P(EngineOn, APixelMaskIsFilledWithOnes) {
+  ModelBuilder m;
+  const auto x = m.input("pixel_values", {-1, 3, 8, 8});
+  const auto mask = m.node("CastLike", {m.input("pixel_mask", {-1, -1, -1}, DataType::int64), x});
+  m.output("y", m.node("Mul", {x, m.node("Unsqueeze", {mask, m.integers({1})})}));
+  const Engine engine = load(m, {.max_batch = 4, .head = Head::raw});
+  const std::vector<Frame> frames = noise_frames(3);
+  const std::vector<Result> results = engine.infer(frames);
+  for (int i = 0; i < 3; ++i) {
+    EXPECT_EQ(results[i].timing.batch, 3);
+    EXPECT_LT(relative_error(results[i].outputs.at("y"), engine.prepare(frames[i])), tolerance());
+  }
+}
+
 TEST_P(EngineOn, ChangingBatchSizesCaptureCompileAndAllocateNothing) {
   const Engine engine = load(relu_model({-1, 3, 8, 8}), {.max_batch = 4, .head = Head::raw});
   const EngineStats warm = engine.stats();

@@ -55,6 +55,10 @@ GraphSlot::GraphSlot(const Network& network, const Compilation& compilation, Tra
   const int max_frames = frames_per_item_ * network.max_items();
   prepare_.emplace(gpu, network.name, vision_->preparation,
                    image_target(network, *vision_, arena_.address(input)), max_frames);
+  if (vision_->mask) {
+    mask_ = transfer.to_device(*vision_->mask, Loan::for_this_call);
+    if (mask_->ready) arena_.stream().wait(*mask_->ready);
+  }
   if (vision_->head.kind == Head::raw) return;
   std::vector<TensorView> outputs;
   for (const graph::View& view : program.outputs) {
@@ -73,6 +77,8 @@ void GraphSlot::enqueue_frames(int bucket) {
   Stream& stream = arena_.stream();
   timer_.mark(stream, start);
   prepare_.value().enqueue(stream, bucket * frames_per_item_);
+  for (int item = 0; mask_ && item < bucket; ++item)
+    arena_.enter(1, mask_->tensor.view().data, item);
   enqueue_tensors(bucket);
   if (!head_) return;
   head_->enqueue(stream, bucket * frames_per_item_);

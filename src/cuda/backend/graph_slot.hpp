@@ -43,6 +43,7 @@ class GraphSlot final : public Slot {
   Transfer& transfer_;
   std::optional<VisionSpec> vision_;
   int frames_per_item_ = 1;
+  std::optional<DeviceTensor> mask_;
   Timer timer_;
   std::optional<PrepareStage> prepare_;
   std::optional<HeadStage> head_;
