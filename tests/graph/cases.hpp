@@ -26,20 +26,6 @@ const std::vector<Case>& operator_cases();
 /// Convolutions, splits, joins, transposes and arithmetic, in an order that the seed picks.
 Case random_case(unsigned seed);
 
-/// One of the trained models in FRAMEWELL_TEST_DATA.
-struct RealModel {
-  std::string name;
-  Shape shape;
-  /// What it was trained to look at, a little different in each frame. On anything else its scores
-  /// are all but zero or undecided, and their relative error says nothing.
-  std::function<float(std::int64_t frame, std::int64_t y, std::int64_t x)> scene;
-
-  std::filesystem::path path() const;
-  Tensor picture(unsigned frame) const;
-};
-
-std::vector<RealModel> real_models();
-
 /// For a model's declared inputs.
 std::vector<Shape> input_shapes(const graph::Graph& graph);
 std::vector<Tensor> random_inputs(const graph::Graph& graph, const std::vector<Shape>& shapes,

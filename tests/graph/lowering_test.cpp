@@ -12,6 +12,7 @@
 #include "graph/memory_plan.hpp"
 #include "graph/operators/registry.hpp"
 #include "graph/passes/passes.hpp"
+#include "graph/real_models.hpp"
 #include "support/support.hpp"
 
 namespace framewell::test {

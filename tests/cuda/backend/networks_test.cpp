@@ -4,6 +4,7 @@
 #include "graph/cases.hpp"
 #include "graph/interpreter.hpp"
 #include "graph/lower.hpp"
+#include "graph/real_models.hpp"
 
 namespace framewell::test {
 namespace {
