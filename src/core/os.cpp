@@ -20,7 +20,7 @@ std::filesystem::path own_folder() {
   dladdr(reinterpret_cast<void*>(&own_folder), &info);
   // For a program, the loader reports the name that it was started by, which may be no path.
   Dl_info program{};
-  dladdr(reinterpret_cast<void*>(getauxval(AT_PHDR)), &program);  // NOLINT(*-int-to-ptr)
+  dladdr(reinterpret_cast<void*>(getauxval(AT_PHDR)), &program);
   const char* path = info.dli_fbase == program.dli_fbase ? "/proc/self/exe" : info.dli_fname;
   std::error_code ignored;
   return std::filesystem::canonical(path, ignored).parent_path();
@@ -37,7 +37,7 @@ void* load_symbol(const std::string& library, const char* symbol, ErrorCode code
   }
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* address = handle != nullptr ? dlsym(handle, symbol) : nullptr;
-  if (address == nullptr) fail(code, "{}", dlerror());  // NOLINT(concurrency-mt-unsafe)
+  if (address == nullptr) fail(code, "{}", dlerror());
   return address;
 }
 
@@ -74,15 +74,13 @@ void replace_file(const std::filesystem::path& path, const std::string& bytes) {
 std::filesystem::path cache_folder() {
   for (const auto& [variable, below] :
        {std::pair{"XDG_CACHE_HOME", "framewell"}, std::pair{"HOME", ".cache/framewell"}}) {
-    const char* base = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe)
+    const char* base = std::getenv(variable);
     if (base != nullptr && *base == '/') return std::filesystem::path(base) / below;
   }
   return {};
 }
 
-void default_variable(const char* name, const char* value) {
-  setenv(name, value, 0);  // NOLINT(concurrency-mt-unsafe)
-}
+void default_variable(const char* name, const char* value) { setenv(name, value, 0); }
 
 void name_thread(const std::string& name) {
   pthread_setname_np(pthread_self(), name.substr(0, 15).c_str());

@@ -12,13 +12,13 @@
 namespace framewell::test {
 
 std::filesystem::path data_file(const std::string& name) {
-  const char* folder = std::getenv("FRAMEWELL_TEST_DATA");  // NOLINT(concurrency-mt-unsafe)
+  const char* folder = std::getenv("FRAMEWELL_TEST_DATA");
   if (folder == nullptr || *folder == '\0') return {};
   return std::filesystem::path(folder) / name;
 }
 
 void skip_without_gpu(const std::string& reason) {
-  const char* required = std::getenv("FRAMEWELL_REQUIRE_GPU");  // NOLINT(concurrency-mt-unsafe)
+  const char* required = std::getenv("FRAMEWELL_REQUIRE_GPU");
   if (required != nullptr && std::string_view(required) == "1") {
     FAIL() << "a GPU is required: " << reason;
   }

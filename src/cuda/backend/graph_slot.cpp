@@ -175,7 +175,7 @@ void GraphSlot::download_outputs(std::span<Result* const> results, std::int64_t 
     // One copy for the batch; the results share it.
     const std::int64_t size = checked_bytes(type, shape);
     const std::int64_t total = size * std::ssize(results);
-    const std::shared_ptr<std::byte[]> bytes(new std::byte[total]);  // NOLINT(*-c-arrays)
+    const std::shared_ptr<std::byte[]> bytes(new std::byte[total]);
     transfer_.download(arena_.stream(), arena_.address(view),
                        {bytes.get(), static_cast<std::size_t>(total)});
     for (std::int64_t i = 0; i < std::ssize(results); ++i) {
