@@ -16,7 +16,7 @@ using namespace video;
 
 namespace {
 
-constexpr int max_threads = 4;
+constexpr int max_encoder_threads = 4;
 
 Owned<AVFormatContext> make_muxer(const std::filesystem::path& path) {
   AVFormatContext* muxer = nullptr;
@@ -80,7 +80,7 @@ class VideoWriter::Impl {
     encoder->framerate = rate_;
     encoder->colorspace = AVCOL_SPC_SMPTE170M;
     encoder->color_range = AVCOL_RANGE_MPEG;
-    encoder->thread_count = std::min(os::core_count(), max_threads);
+    encoder->thread_count = std::min(os::core_count(), max_encoder_threads);
     if (muxer_->oformat->flags & AVFMT_GLOBALHEADER) encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     Dictionary options;
     if (h264) {

@@ -12,7 +12,7 @@
 namespace framewell::cuda {
 namespace {
 
-void check(nvrtcResult status) {
+void check_nvrtc(nvrtcResult status) {
   if (status != NVRTC_SUCCESS) {
     fail(ErrorCode::internal, "NVRTC failed: {}", nvrtcGetErrorString(status));
   }
@@ -55,21 +55,21 @@ class Kernel final : public Plan {
 std::string compile_kernel(const std::string& text, int capability) {
   const std::string source = std::string(kernel_prelude) + text;
   nvrtcProgram raw = nullptr;
-  check(nvrtcCreateProgram(&raw, source.c_str(), "step.cu", 0, nullptr, nullptr));
+  check_nvrtc(nvrtcCreateProgram(&raw, source.c_str(), "step.cu", 0, nullptr, nullptr));
   const Handle<nvrtcProgram, destroy_program> program(raw);
 
   const std::string target = fmt::format("--gpu-architecture=sm_{}", capability);
   const std::array options{target.c_str(), "--std=c++17", "--minimal", "--disable-warnings"};
   std::size_t size = 0;
   if (nvrtcCompileProgram(raw, options.size(), options.data()) != NVRTC_SUCCESS) {
-    check(nvrtcGetProgramLogSize(raw, &size));
+    check_nvrtc(nvrtcGetProgramLogSize(raw, &size));
     std::string log(size, '\0');
-    check(nvrtcGetProgramLog(raw, log.data()));
+    check_nvrtc(nvrtcGetProgramLog(raw, log.data()));
     fail(ErrorCode::internal, "NVRTC cannot compile a generated kernel: {}", log.c_str());
   }
-  check(nvrtcGetCUBINSize(raw, &size));
+  check_nvrtc(nvrtcGetCUBINSize(raw, &size));
   std::string code(size, '\0');
-  check(nvrtcGetCUBIN(raw, code.data()));
+  check_nvrtc(nvrtcGetCUBIN(raw, code.data()));
   return code;
 }
 

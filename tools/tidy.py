@@ -1,0 +1,73 @@
+"""Usage: tidy.py FILE...
+
+Runs clang-tidy on the files that build/ compiles, a folder at a time.
+
+Nearly all of clang-tidy's time goes on system headers, so files that share a folder and flags are
+joined, and those headers are read once. They are pasted, not included, as some checks see only the
+main file. Names in unnamed namespaces must therefore be unique within a folder.
+"""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+BUILD = Path(__file__).resolve().parent.parent / "build"
+
+# Any #undef makes readability-duplicate-include forget the includes above it.
+SEPARATOR = "#undef FRAMEWELL_NEXT_FILE"
+
+Flags = tuple[str, ...]
+
+
+def group(files: set[Path]) -> list[tuple[Flags, list[Path]]]:
+    groups: dict[Flags, list[Path]] = defaultdict(list)
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        file = Path(entry["file"]).resolve()
+        if file in files:
+            command = shlex.split(entry["command"])
+            groups[(*command[1 : command.index("-o")], f"-iquote{file.parent}")].append(file)
+    return list(groups.items())
+
+
+def check(flags: Flags, files: list[Path]) -> bool:
+    lines, origins = [], []
+    for file in files:
+        for number, line in enumerate([*file.read_text().split("\n"), SEPARATOR], start=1):
+            lines.append(line)
+            origins.append(f"{file}:{number}")
+
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=BUILD) as joined:
+        print(*lines, sep="\n", file=joined, flush=True)
+        # One file's constant may share a name with another's local. The build checks shadowing.
+        result = subprocess.run(
+            ["clang-tidy", "--quiet", joined.name, "--", *flags, "-Wno-shadow"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+
+    report = re.sub(r"(?m)^\d+ warnings? generated\.\n", "", result.stdout)
+    report = re.sub(rf"{re.escape(joined.name)}:(\d+)", lambda m: origins[int(m[1]) - 1], report)
+    print(report, end="", flush=True)
+    return result.returncode == 0
+
+
+def main() -> None:
+    groups = group({Path(name).resolve() for name in sys.argv[1:]})
+    if not groups:
+        sys.exit("build/ compiles none of these files.")
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        passed = list(pool.map(check, *zip(*groups, strict=True)))
+    print(f"clang-tidy read {sum(len(files) for _, files in groups)} files")
+    sys.exit(not all(passed))
+
+
+if __name__ == "__main__":
+    main()
