@@ -114,6 +114,7 @@ std::vector<T> elements_of(const Tensor& tensor) {
 }
 
 template <typename T>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the check misses a move in a template.
 Tensor tensor_of(DataType type, Shape shape, const std::vector<T>& elements) {
   if (element_count(shape) != std::ssize(elements)) {
     fail(ErrorCode::internal, "{} elements do not fill {}", elements.size(), to_string(shape));

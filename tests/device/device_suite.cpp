@@ -193,6 +193,7 @@ TEST_P(DeviceSuite, CopiesOnlyWhereItMust) {
 
 TEST_P(DeviceSuite, ManyThreadsOverwriteTheirFramesOnReturn) {
   std::vector<std::jthread> threads;
+  threads.reserve(2 * StagingRing::max_lanes);
   for (int thread = 0; thread < 2 * StagingRing::max_lanes; ++thread) {
     threads.emplace_back([&, thread] {
       constexpr int width = 1500;

@@ -15,6 +15,7 @@ class FakeBackend final : public Backend {
     bool frames = false;
     int jobs = 0;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): the 0 is in code that the compiler writes.
     auto operator<=>(const Run&) const = default;
   };
 

@@ -38,10 +38,11 @@ struct Reading {
 
 /// Opens sources with every log level on, and fails a test during which standard error is written.
 class VideoTest : public testing::Test {
- protected:
+ public:
   VideoTest();
   ~VideoTest() override;
 
+ protected:
   std::unique_ptr<Source> open(const std::string& source, const SourceOptions& options = {});
   /// Reads on after errors, to the end.
   Reading read_all(const std::string& source, const SourceOptions& options = {});

@@ -28,9 +28,10 @@ Reply status_reply(const std::string& status_and_headers) {
 
 /// Every password here holds "hush".
 class Network : public VideoTest {
- protected:
+ public:
   ~Network() override { EXPECT_THAT(whole_log, Not(HasSubstr("hush"))); }
 
+ protected:
   static void expect_error(const Reading& reading, ErrorCode code, const std::string& text) {
     ASSERT_THAT(reading.errors, SizeIs(1));
     EXPECT_EQ(reading.errors[0].code(), code);

@@ -18,8 +18,8 @@ class Json {
  public:
   Json() = default;
   Json(std::string_view text) : text_(json_string(text)) {}
-  Json(const std::string& text) : Json(std::string_view(text)) {}
-  Json(const char* text) : Json(std::string_view(text)) {}
+  Json(const std::string& text) : Json(std::string_view{text}) {}
+  Json(const char* text) : Json(std::string_view{text}) {}
   Json(float number);
   Json(double number);
   template <std::integral Number>
@@ -32,7 +32,7 @@ class Json {
   static Json array(const Items& items, const Convert& convert) {
     Json list;
     list.text_ = "[]";
-    for (const auto& item : items) list.insert(Json(convert(item)).text_);
+    for (const auto& item : items) list.insert(Json{convert(item)}.text_);
     return list;
   }
 
