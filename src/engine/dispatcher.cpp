@@ -59,7 +59,9 @@ void Dispatcher::refuse(const RequestPtr& request, const Error& error) {
     const std::lock_guard lock(mutex_);
     queue_.unreserve();
   }
-  request->result.error = triage(error);
+  // A wait that timed out here may have been for the caller's own stream, which says nothing of
+  // ours.
+  request->result.error = error.code() == ErrorCode::device_lost ? triage(error) : error;
   answer(*request);
 }
 
