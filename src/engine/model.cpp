@@ -58,6 +58,21 @@ std::optional<Shape> find_image_shape(Model& model, const Shapes& hinted,
   }
 }
 
+/// Tries made-up sides. A shape that the model rejects says nothing of those that requests bring.
+std::optional<Error> unsupported_at_any_shape(const graph::Graph& graph) {
+  Shapes shapes = shapes_of(graph.inputs);
+  for (Shape& shape : shapes) {
+    if (!shape.empty() && shape[0] < 0) shape[0] = 1;
+    std::ranges::replace(shape, -1, 64);
+  }
+  try {
+    graph::output_shapes(graph, shapes);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::unsupported) return error;
+  }
+  return std::nullopt;
+}
+
 /// Returns the outputs' shapes, where the model can be lowered at a known shape.
 std::optional<Shapes> try_lowering(Model& model) {
   model.info.unsupported_operators = graph::unsupported_operators(*model.graph);
@@ -72,6 +87,8 @@ std::optional<Shapes> try_lowering(Model& model) {
       // On the CPU, ONNX Runtime is the judge of whether the model is valid.
       model.not_cuda = error;
     }
+  } else {
+    model.not_cuda = unsupported_at_any_shape(*model.graph);
   }
   return std::nullopt;
 }

@@ -1,5 +1,6 @@
 framewell_library(graph
-  SOURCES analysis.cpp builder.cpp describe.cpp evaluate.cpp expr.cpp filter.cpp graph.cpp
+  SOURCES activation.cpp
+          analysis.cpp builder.cpp describe.cpp evaluate.cpp expr.cpp filter.cpp graph.cpp
           import.cpp import_tensor.cpp lower.cpp memory_plan.cpp order.cpp program.cpp
           uses.cpp view.cpp
           operators/call.cpp operators/convolution.cpp operators/elementwise.cpp

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include <framewell/limits.hpp>
+
 #include "core/elements.hpp"
 #include "core/fail.hpp"
 #include "core/shape.hpp"
+#include "graph/activation.hpp"
 #include "graph/evaluate.hpp"
 
 namespace framewell::graph {
@@ -21,6 +24,12 @@ HostMemory constants_of(Program& program) {
   };
 }
 
+/// Sizes are checked on the finished program, since a proof lowers far more rows than would fit.
+std::int64_t checked_count(const Shape& shape) {
+  if (shape.size() > limits::tensor_rank) checked_bytes(DataType::uint8, shape);
+  return element_count(shape);
+}
+
 bool compares(Op op) { return op == Op::equal || op == Op::less || op == Op::less_or_equal; }
 
 }  // namespace
@@ -29,7 +38,15 @@ DataType Builder::narrow_type() const {
   return precision_ == Precision::float16 ? DataType::float16 : DataType::float32;
 }
 
+void Builder::spend(std::int64_t elements) {
+  if (elements > folding_budget_) {
+    fail(ErrorCode::unsupported, "the constants that the model computes are too large to fold");
+  }
+  folding_budget_ -= elements;
+}
+
 Value Builder::constant(const Tensor& tensor) {
+  spend(element_count(tensor.shape()));
   program_.buffers.push_back(
       {Storage::constant, tensor.type(), element_count(tensor.shape()), tensor});
   const int buffer = static_cast<int>(program_.buffers.size()) - 1;
@@ -43,7 +60,7 @@ Value Builder::integers(const Shape& values) {
 Value Builder::scalar(double value, DataType type) { return {type, {}, literal(value, type), {}}; }
 
 Value Builder::value_of(const View& view, DataType type) {
-  checked_bytes(type, view.shape);
+  checked_count(view.shape);
   return {type, view.shape, load(view, type), {}};
 }
 
@@ -79,7 +96,6 @@ Expr Builder::spread(const Value& value, const Shape& shape) {
 }
 
 Value Builder::folded(const Value& value) {
-  checked_bytes(value.type, value.shape);
   const bool now = is_constant(value) || value.expr.root() > most_terms;
   return now ? value_of(stored(value), value.type) : value;
 }
@@ -116,6 +132,7 @@ Value Builder::reduce(Op op, const Value& value, const std::vector<int>& axes) {
                                known ? Storage::constant : Storage::activation);
   const Reduce work{op, value.shape, value.expr};
   if (known) {
+    spend(element_count(value.shape));
     evaluate(work, output, constants_of(program_));
   } else {
     emit(output, work);
@@ -161,6 +178,18 @@ View Builder::stored_as(const Value& value, DataType type, const AxisOrder& orde
   return view;
 }
 
+View Builder::narrowed(View constant) {
+  const int next = static_cast<int>(program_.buffers.size());
+  const auto [twin, first] = narrowed_.try_emplace(constant.buffer, next);
+  if (first) {
+    Buffer buffer = program_.buffer(constant);
+    buffer.type = narrow_type();
+    program_.buffers.push_back(std::move(buffer));
+  }
+  constant.buffer = twin->second;
+  return constant;
+}
+
 Value Builder::with_padded_channels(const Value& value) {
   const std::int64_t channels = value.shape[1];
   const std::int64_t padded = padded_channels(channels, true);
@@ -204,7 +233,8 @@ DataType Builder::storage_type(const Value& value) const {
   };
   const auto& terms = value.expr.terms;
   const bool narrow =
-      value.use.tensor_cores || std::any_of(terms.begin(), terms.end(), follows_convolution);
+      value.use.tensor_cores || (std::any_of(terms.begin(), terms.end(), follows_convolution) &&
+                                 is_activation(program_, value.expr));
   return narrow ? narrow_type() : DataType::float32;
 }
 
@@ -215,8 +245,9 @@ AxisOrder Builder::storage_order(const Value& value) const {
 }
 
 View Builder::allocate(DataType type, const Shape& shape, const AxisOrder& order, Storage storage) {
-  Buffer buffer{storage, type, checked_bytes(type, shape) / size_of(type), {}};
+  Buffer buffer{storage, type, checked_count(shape), {}};
   if (storage == Storage::constant) {
+    spend(buffer.elements);
     buffer.constant = Tensor::make(type, {buffer.elements}, [](std::span<std::byte> bytes) {
       std::fill(bytes.begin(), bytes.end(), std::byte{0});
     });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,9 @@ struct Value {
 /// Adds buffers and steps to a program, and folds whatever reads only constants.
 class Builder {
  public:
-  explicit Builder(Precision precision) : precision_(precision) {}
+  /// The budget is for all constants, in elements, so that a tiny file cannot ask for hours.
+  Builder(Precision precision, std::int64_t folding_budget)
+      : precision_(precision), folding_budget_(folding_budget) {}
 
   Program& program() { return program_; }
   /// Names the steps that follow.
@@ -59,6 +62,8 @@ class Builder {
   /// Declares that the channels of a view, beyond those that a value shows, are zero.
   void note_padded(const View& shown, const View& padded) { padded_.emplace_back(shown, padded); }
   Value with_padded_channels(const Value& value);
+  /// The same elements, in a constant that is uploaded in the narrow type.
+  View narrowed(View constant);
 
   DataType storage_type(const Value& value) const;
   AxisOrder storage_order(const Value& value) const;
@@ -70,11 +75,14 @@ class Builder {
  private:
   Expr spread(const Value& value, const Shape& shape);
   Value folded(const Value& value);
+  void spend(std::int64_t elements);
 
   Precision precision_;
+  std::int64_t folding_budget_;
   Program program_;
   std::string node_;
   std::vector<View> convolved_;
+  std::map<int, int> narrowed_;
   std::vector<std::pair<View, View>> padded_;
 };
 

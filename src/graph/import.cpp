@@ -78,6 +78,8 @@ Node import_node(const onnx::NodeProto& proto, const ModelFolder& folder) {
   for (const auto& attribute : proto.attribute()) {
     if (auto value = import_attribute(attribute, folder)) {
       node.attributes.emplace(attribute.name(), std::move(*value));
+    } else if (attribute.has_t()) {
+      node.op += fmt::format("(type {})", attribute.t().data_type());
     }
   }
   return node;
@@ -123,7 +125,14 @@ void import_body(const onnx::GraphProto& body, const ModelFolder& folder, Graph&
     }
   }
   for (const auto& input : body.input()) {
-    if (!weights.contains(input.name())) graph.inputs.push_back(import_info(input));
+    if (weights.contains(input.name())) continue;
+    graph.inputs.push_back(import_info(input));
+    if (!input.type().tensor_type().has_shape()) {
+      fail(ErrorCode::invalid_model,
+           "the input '{}' declares no rank, which ONNX requires; export it with a shape, whose "
+           "sides may be open",
+           input.name());
+    }
   }
   for (const auto& output : body.output()) graph.outputs.push_back(import_info(output));
   for (const auto& proto : body.node()) {

@@ -22,7 +22,8 @@ Value add_input(Builder& builder, const TensorInfo& info, const Shape& shape, co
       builder.allocate(info.type, shape, row_major(rank), Storage::external), info.type);
 
   View shown;
-  if (use.convolution && rank == 4 && compute_type(info.type) == DataType::float32) {
+  if (use.convolution && use.tensor_cores && rank == 4 &&
+      compute_type(info.type) == DataType::float32) {
     given = builder.with_padded_channels(given);
     const View padded =
         builder.allocate(builder.narrow_type(), given.shape, channels_last(4), Storage::input);
@@ -66,16 +67,43 @@ std::vector<Value> lower_node(Call& call) {
   }
 }
 
+/// Enough to reshape, convert and scale every weight, and for tables such as position embeddings.
+std::int64_t folding_budget(const Graph& graph) {
+  std::int64_t budget = 1 << 24;
+  for (const auto& constant : graph.constants) budget += 5 * element_count(constant.second.shape());
+  return budget;
+}
+
+void check_sizes(const Program& program, const Step& step) {
+  try {
+    const auto* reduce = std::get_if<Reduce>(&step.work);
+    if (reduce != nullptr) checked_bytes(DataType::float16, reduce->shape);
+    const Buffer& buffer = program.buffer(step.output);
+    checked_bytes(buffer.type, step.output.shape);
+    checked_bytes(buffer.type, {buffer.elements});
+  } catch (const Error& error) {
+    fail(error.code(), "'{}': {}", step.name, error.what());
+  }
+}
+
 }  // namespace
 
 Program lower(const Graph& graph, const std::vector<Shape>& inputs, Precision precision) {
+  Program program = lower_at_any_size(graph, inputs, precision);
+  for (const Step& step : program.entries) check_sizes(program, step);
+  for (const Step& step : program.steps) check_sizes(program, step);
+  return program;
+}
+
+Program lower_at_any_size(const Graph& graph, const std::vector<Shape>& inputs,
+                          Precision precision) {
   if (const auto missing = unsupported_operators(graph); !missing.empty()) {
     fail(ErrorCode::unsupported, "unsupported operators: {}", fmt::join(missing, ", "));
   }
   if (graph.opset < oldest_opset) {
     fail(ErrorCode::unsupported, "opset {} is older than {}", graph.opset, oldest_opset);
   }
-  Builder builder(precision);
+  Builder builder(precision, folding_budget(graph));
   Program& program = builder.program();
   auto uses = find_uses(graph);
   std::unordered_map<std::string, Value> values;

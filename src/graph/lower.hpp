@@ -11,6 +11,10 @@ namespace framewell::graph {
 /// Throws as analysis.hpp's output_shapes does.
 Program lower(const Graph& graph, const std::vector<Shape>& inputs, Precision precision);
 
+/// The same, for programs that will not be run, without the limit on a tensor's size.
+Program lower_at_any_size(const Graph& graph, const std::vector<Shape>& inputs,
+                          Precision precision);
+
 /// Drops unread steps, fuses what follows each convolution into it, and lets producers write
 /// straight into concatenations and outputs.
 void optimize(Program& program);

@@ -11,10 +11,11 @@ namespace framewell::graph {
 struct Use {
   int readers = 0;
   bool only_elementwise = true;
-  /// It reaches a convolution or matrix product unchanged, so float16 loses nothing more.
+  /// All of it reaches a convolution or matrix product unchanged, so float16 loses nothing more.
   bool tensor_cores = false;
   bool convolution = false;  ///< It reaches one with its axes unchanged too.
   bool output = false;
+  bool wholly_narrowed = false;  ///< One reader alone takes all of it to tensor cores.
 };
 
 std::unordered_map<std::string, Use> find_uses(const Graph& graph);

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <atomic>
 #include <fstream>
 #include <sstream>
@@ -23,7 +25,12 @@ std::array<std::int64_t, 3> bytes_in_use(const Runtime& runtime) {
   return {report.host.bytes, report.pinned.bytes, report.gpu.bytes};
 }
 
-TEST_P(EngineOn, FailedLoadsAndReloadsUnderTrafficLeaveTheLedgerAsItWas) {
+std::int64_t heap_in_use() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
+}
+
+TEST_P(EngineOn, FailedLoadsAndReloadsUnderTrafficLeaveTheLedgerAndTheHeapAsTheyWere) {
   const auto path = save(relu_model({-1, 3, 8, 8}));
   const auto baseline = bytes_in_use(*runtime_);
   const ModelOptions options{.max_batch = 2, .head = Head::raw};
@@ -33,7 +40,9 @@ TEST_P(EngineOn, FailedLoadsAndReloadsUnderTrafficLeaveTheLedgerAsItWas) {
     throw Error(ErrorCode::cancelled, "stop");
   };
   const Frame frame = noise_frame(8, 8, 1);
-  const int rounds = on_gpu() ? 10 : 100;
+  runtime_->load(path, options).infer(frame);  // Libraries keep what their first use sets up.
+  const std::int64_t heap = heap_in_use();
+  constexpr int rounds = 100;
   for (int round = 0; round < rounds; ++round) {
     ASSERT_TRUE(fails(ErrorCode::cancelled, "stop", [&] { runtime_->load(path, failing); }));
     ASSERT_EQ(bytes_in_use(*runtime_), baseline);
@@ -49,6 +58,7 @@ TEST_P(EngineOn, FailedLoadsAndReloadsUnderTrafficLeaveTheLedgerAsItWas) {
   engine.reset();
   EXPECT_EQ(answered, 2 * rounds * 10);
   EXPECT_EQ(bytes_in_use(*runtime_), baseline);
+  EXPECT_LT(heap_in_use() - heap, 3 * rounds * 1024) << "a kilobyte is lost with each load";
 }
 
 TEST_P(EngineOn, NewWeightsUnderTheOldNameAreUsed) {
@@ -153,6 +163,16 @@ TEST(Inspect, DescribesModelsThatTakeNoFramesOrNeedARun) {
   EXPECT_THAT(exotic.unsupported_operators, ElementsAre("Det", "Trilu"));
   EXPECT_THAT(exotic.why_not_cuda, HasSubstr("Det, Trilu"));
   EXPECT_THAT(exotic.why_no_frames, HasSubstr("when it is loaded"));
+}
+
+TEST(Inspect, FindsWhatTheCudaBackEndLacksWithNoShapeToGoBy) {
+  ModelBuilder model;
+  const auto x = model.input("x", {-1, 5, -1, -1});
+  model.output(
+      "y", model.node("Resize", {x, "", "", model.integers({1, 5, 9, 9})}, {{"mode", "cubic"}}));
+  const TempFolder folder;
+  EXPECT_THAT(inspect(model.save(folder.path() / "model.onnx")).why_not_cuda,
+              HasSubstr("nearest and linear"));
 }
 
 TEST(Inspect, DescribesRealModels) {

@@ -1,5 +1,6 @@
 #include "graph/cases.hpp"
 
+#include <algorithm>
 #include <random>
 
 #include "core/elements.hpp"
@@ -260,6 +261,37 @@ void spelled_out_layer_norm(Builder& m) {
   outputs(m, {m.node("MatMul", {m.node("Div", {centred, deviation}), m.weights({64, 8})})});
 }
 
+/// Each of these would overflow, or lose its point, if it were stored as its convolution is.
+void beyond_float16(Builder& m) {
+  const Name x = m.input("x", {1, 8, 4, 4});
+  const auto near = [&](float level) {
+    return m.node("Add", {m.conv(x, 8, 8, 1), m.scalar(level)});
+  };
+  const Name powers = m.node("Exp", {near(12)});
+  const Name large = near(300);
+  const Name squares =
+      m.node("AveragePool", {m.node("Mul", {large, large})}, {{"kernel_shape", Shape{2, 2}}});
+  const Name grid = m.constant(random_tensor({4, 4}, 1, 3000, 4000));
+  const Name placed = reshape(m, m.node("Add", {m.node("Sigmoid", {near(0)}), grid}), {8, 4, 4});
+  const Name mixed =
+      m.node("Mul", {m.input("mixed", {1, 9, 4, 4}),
+                     reshape(m, floats(m, {1, 1, 1, 1, 1, 1, 1, 1, 1e6}), {9, 1, 1})});
+  outputs(m, {m.node("Div", {powers, m.node("ReduceSum", {powers, m.integers({1})})}),
+              m.node("Sqrt", {squares}), m.node("Sub", {placed, grid}),
+              m.conv(slice(m, mixed, 1, 0, 8), 8, 8, 1), slice(m, mixed, 1, 8, 9)});
+}
+
+void corners(Builder& m) {
+  const Name x = m.input("x", {1, 1, 4, 6});
+  const Name bytes = m.input("bytes", {5}, DataType::uint8);
+  const Name most = m.constant(tensor_of<std::int64_t>(DataType::uint8, {}, {255}));
+  outputs(m, {m.node("Mod", {bytes, most})}, DataType::uint8);
+  outputs(m, {m.node("Squeeze", {x, m.integers({})}), slice(m, x, 3, -1, INT64_MAX, -1),
+              m.node("Pad", {x, m.integers({0, 0, 0, -2, 0, 0, 0, 3})}, {{"mode", "wrap"}}),
+              m.node("Resize", {x, "", floats(m, {1, 1, 1.2F, 1})}, {{"mode", "linear"}}),
+              concat(m, {x, m.node("Relu", {m.input("nothing", {1, 1, -1, 6})})}, 2)});
+}
+
 void random_network(Builder& m, unsigned seed) {
   std::mt19937 random(seed);
   const auto pick = [&](std::int64_t count) { return static_cast<std::int64_t>(random() % count); };
@@ -326,6 +358,8 @@ const std::vector<Case>& operator_cases() {
                                        {"reductions", reductions},
                                        {"attention", attention},
                                        {"products", products},
+                                       {"beyond_float16", beyond_float16},
+                                       {"corners", corners, 19},
                                        {"spelled_out_layer_norm", spelled_out_layer_norm, 11}};
   return cases;
 }
@@ -336,7 +370,9 @@ Case random_case(unsigned seed) {
 
 std::vector<Shape> input_shapes(const graph::Graph& graph) {
   std::vector<Shape> shapes;
-  for (const TensorInfo& input : graph.inputs) shapes.push_back(input.shape);
+  for (const TensorInfo& input : graph.inputs) {
+    std::ranges::replace(shapes.emplace_back(input.shape), -1, 0);
+  }
   return shapes;
 }
 

@@ -26,7 +26,7 @@ const std::vector<Case>& operator_cases();
 /// Convolutions, splits, joins, transposes and arithmetic, in an order that the seed picks.
 Case random_case(unsigned seed);
 
-/// For a model's declared inputs.
+/// For a model's declared inputs. An open axis is left empty.
 std::vector<Shape> input_shapes(const graph::Graph& graph);
 std::vector<Tensor> random_inputs(const graph::Graph& graph, const std::vector<Shape>& shapes,
                                   unsigned seed);

@@ -68,6 +68,17 @@ TEST_F(Import, ReadsWeightsFromTypedFields) {
   EXPECT_THAT(elements_of<float>(import().constants.at("v0")), ElementsAre(1, -2.5));
 }
 
+TEST_F(Import, ANodeWithATensorThatItCannotHoldBecomesAnotherOperator) {
+  model.mutable_graph()->mutable_node(0)->add_attribute()->mutable_t()->set_data_type(
+      TensorProto::BFLOAT16);
+  EXPECT_EQ(import().nodes.at(0).op, "Add(type 16)");
+}
+
+TEST_F(Import, RefusesAnInputWithNoRank) {
+  model.mutable_graph()->mutable_input(0)->mutable_type()->mutable_tensor_type()->clear_shape();
+  EXPECT_TRUE(refused("'x' declares no rank"));
+}
+
 TEST_F(Import, OrdersNodes) {
   model.mutable_graph()->mutable_node()->SwapElements(0, 2);
   const graph::Graph graph = import();

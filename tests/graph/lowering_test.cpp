@@ -184,6 +184,24 @@ TEST(Rows, AreNotIndependentWhereTheyMeet) {
   }));
 }
 
+TEST(Rows, AreNotIndependentWhereOnlyTheFirstFewPass) {
+  EXPECT_FALSE(independent([](auto& m, auto& x) {
+    return m.node("Slice", {x, m.integers({0}), m.integers({100})});
+  }));
+}
+
+TEST(Lowering, WeightsThatProductsShareAreStoredOnce) {
+  ModelBuilder m;
+  const std::string weights = m.weights({8, 8});
+  m.output("y", m.node("MatMul", {m.node("MatMul", {m.input("x", {1, 8}), weights}), weights}));
+  std::set<int> buffers;
+  for (const graph::Step& step : optimized(m.graph()).steps) {
+    if (const auto* product = std::get_if<graph::MatMul>(&step.work))
+      buffers.insert(product->right.buffer);
+  }
+  EXPECT_EQ(buffers.size(), 1);
+}
+
 TEST(Lowering, NamesEveryUnsupportedOperator) {
   ModelBuilder m;
   m.output("y", m.node("Det", {m.node("NonZero", {m.node("Det", {m.input("x", {2, 2})})})}));
@@ -209,6 +227,18 @@ TEST(Lowering, NamesTheNodeThatCannotTakeItsInput) {
   EXPECT_TRUE(fails(ErrorCode::invalid_model, "do not broadcast", lowering([](auto& m, auto& x) {
                       return m.node("Add", {x, m.weights({3})});
                     })));
+  EXPECT_TRUE(fails(ErrorCode::unsupported, "too large to fold", lowering([](auto& m, auto& /*x*/) {
+                      return m.node("Exp", {m.node("ConstantOfShape", {m.integers({1 << 28})})});
+                    })));
+  EXPECT_TRUE(fails(ErrorCode::invalid_model, "window area", lowering([](auto& m, auto& x) {
+                      return m.node(
+                          "MaxPool", {x},
+                          {{"kernel_shape", Shape(2, 131073)}, {"pads", Shape(4, 65536)}});
+                    })));
+  EXPECT_TRUE(fails(
+      ErrorCode::invalid_model, "its bias [5,3] does not fit", lowering([](auto& m, auto& x) {
+        return m.node("Gemm", {m.node("Flatten", {x}), m.weights({128, 3}), m.weights({5, 3})});
+      })));
   EXPECT_TRUE(fails(ErrorCode::limit_exceeded, "past the limit", lowering([](auto& m, auto& x) {
                       return m.node("Expand", {x, m.integers({1 << 30, 1, 1, 1})});
                     })));

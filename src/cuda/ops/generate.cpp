@@ -169,6 +169,8 @@ KernelSource conv_kernel(const Program& program, const Step& step, const graph::
 }  // namespace
 
 KernelSource generate_kernel(const Program& program, const Step& step) {
+  if (element_count(step.output.shape) == 0)
+    return KernelWriter(program, step.output, {}).finish(0);
   if (const auto* map = std::get_if<graph::Map>(&step.work)) return map_kernel(program, step, *map);
   if (const auto* pool = std::get_if<graph::Pool>(&step.work)) {
     return pool_kernel(program, step, *pool);

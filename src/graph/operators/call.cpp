@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <framewell/limits.hpp>
+
 #include "core/elements.hpp"
 
 namespace framewell::graph {
@@ -43,6 +45,7 @@ int axis_of(std::int64_t axis, int rank) {
 }
 
 std::vector<int> axes_of(const Shape& axes, int rank) {
+  require(axes.size() <= limits::tensor_rank, "it names {} axes", axes.size());
   std::vector<int> result;
   for (const std::int64_t axis : axes) {
     const int found = axis_of(axis, rank);

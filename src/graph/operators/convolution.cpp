@@ -58,6 +58,7 @@ Window read_window(const Call& call, const Shape& kernel, Shape& shape) {
     if (rounds_up && last * stride >= side + before) --last;
     side = last + 1;
   }
+  bounded(window.size[0] * window.size[1], 1, "window area");
   return window;
 }
 

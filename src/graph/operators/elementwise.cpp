@@ -49,7 +49,11 @@ Value modulo(const Call& call) {
   const Value& divisor = call.input(1);
   Value rest = call.apply(Op::remainder, {call.input(0), divisor});
   if (call.node.integer("fmod", 0) != 0) return rest;
-  return call.apply(Op::remainder, {call.apply(Op::add, {rest, divisor}), divisor});
+  const auto negative = [&](const Value& x) { return call.apply(Op::less, x, 0); };
+  const Value settled = call.apply(
+      Op::maximum,
+      {call.apply(Op::equal, rest, 0), call.apply(Op::equal, {negative(rest), negative(divisor)})});
+  return call.apply(Op::select, {settled, rest, call.apply(Op::add, {rest, divisor})});
 }
 
 Value power(const Call& call) {

@@ -36,7 +36,7 @@ Values range(Call& call) {
   require(step != 0, "its step is 0");
   const auto count =
       static_cast<std::int64_t>(std::clamp(std::ceil((scalar(1) - start) / step), 0.0, 0x1p60));
-  checked_bytes(DataType::float64, {count});
+  if (count > 1 << 24) fail(ErrorCode::unsupported, "its {} values are too many to fold", count);
   std::vector<double> values(count);
   for (std::int64_t i = 0; i < count; ++i) values[i] = start + static_cast<double>(i) * step;
   return {call.builder.constant(tensor_of(call.input(0).type, {count}, values))};

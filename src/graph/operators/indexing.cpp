@@ -63,11 +63,14 @@ Values pad(Call& call) {
     const std::int64_t before = bounded(pads[i], -side, "pad");
     const std::int64_t after = bounded(pads[i + axes.size()], -side, "pad");
     if (before == 0 && after == 0) continue;
-    if (side == 0) fail(ErrorCode::unsupported, "it pads an empty tensor");
+    // Negative pads crop first, and the border then comes from what is left.
+    const std::int64_t cut = std::max<std::int64_t>(-before, 0);
+    const std::int64_t left = side - cut + std::min<std::int64_t>(after, 0);
+    if (left <= 0) fail(ErrorCode::unsupported, "it pads an empty tensor");
     Shape& positions = remap[axes[i]];
     std::vector<double> inside;
     for (std::int64_t position = -before; position < side + after; ++position) {
-      positions.push_back(padded_position(mode, position, side));
+      positions.push_back(cut + padded_position(mode, position - cut, left));
       inside.push_back(positions.back() == position ? 1 : 0);
     }
     insides.push_back(along_axis(builder, DataType::boolean, inside, axes[i], x.rank()));

@@ -121,7 +121,10 @@ Values slice(Call& call) {
       return std::clamp(index < 0 ? index + side : index, least, step > 0 ? side : side - 1);
     };
     const std::int64_t first = place(starts[i], 0);
-    const std::int64_t span = step > 0 ? place(ends[i], 0) - first : first - place(ends[i], -1);
+    // For ONNX Runtime the largest integer means "to the end", in either direction.
+    const bool open = ends[i] == INT32_MAX || ends[i] == INT64_MAX;
+    const std::int64_t span =
+        step > 0 ? place(ends[i], 0) - first : first - (open ? -1 : place(ends[i], -1));
     view = sliced(view, axes[i], first, divide_up(std::max<std::int64_t>(span, 0), std::abs(step)),
                   step);
   }

@@ -20,15 +20,9 @@ bool suits_blas(const View& view, const Buffer& buffer) {
 View as_matrices(Builder& builder, Value value, const Shape& shape, const Shape& stack) {
   value.use = {.tensor_cores = true};
   View view = broadcast(builder.stored(value), shape);
-  std::vector<Buffer>& buffers = builder.program().buffers;
-  if (buffers[view.buffer].storage == Storage::constant) {
-    Buffer narrowed = buffers[view.buffer];
-    narrowed.type = builder.narrow_type();
-    view.buffer = static_cast<int>(buffers.size());
-    buffers.push_back(std::move(narrowed));
-  }
+  if (builder.is_constant(value)) view = builder.narrowed(view);
   const std::optional<View> in_place = reshaped(view, stack);
-  const Buffer& buffer = buffers[view.buffer];
+  const Buffer& buffer = builder.program().buffer(view);
   if (in_place && buffer.type == builder.narrow_type() && suits_blas(*in_place, buffer)) {
     return *in_place;
   }
@@ -99,7 +93,11 @@ Values gemm(Call& call) {
   };
   const Value left = operand(0, "transA");
   const Value product = scaled(multiply(call.builder, left, operand(1, "transB")), "alpha");
-  return {call.has(2) ? call.apply(Op::add, {product, scaled(call.input(2), "beta")}) : product};
+  if (!call.has(2)) return {product};
+  const Value sum = call.apply(Op::add, {product, scaled(call.input(2), "beta")});
+  require(sum.shape == product.shape, "its bias {} does not fit its product {}",
+          to_string(call.input(2).shape), to_string(product.shape));
+  return {sum};
 }
 
 }  // namespace

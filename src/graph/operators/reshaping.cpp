@@ -38,12 +38,12 @@ Values flatten(Call& call) {
 
 Values squeeze(Call& call) {
   const Value& x = call.input(0);
-  const std::optional<Shape> given = call.integers_or_attribute(1, "axes");
-  const std::vector<int> axes = axes_of(given.value_or(Shape{}), x.rank());
+  const std::vector<int> axes =
+      axes_of(call.integers_or_attribute(1, "axes").value_or(Shape{}), x.rank());
   Shape shape;
   for (int axis = 0; axis < x.rank(); ++axis) {
     const bool dropped =
-        given ? std::count(axes.begin(), axes.end(), axis) > 0 : x.shape[axis] == 1;
+        axes.empty() ? x.shape[axis] == 1 : std::count(axes.begin(), axes.end(), axis) > 0;
     if (!dropped) shape.push_back(x.shape[axis]);
   }
   return {call.builder.reshape(x, shape)};

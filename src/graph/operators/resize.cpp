@@ -44,6 +44,10 @@ std::vector<Axis> resized_axes(const Call& call) {
     bounded(axis.to, 0, "output side");
     result.push_back(axis);
   }
+  // ONNX Runtime copies a tensor that keeps its shape, whatever the scales.
+  if (std::all_of(result.begin(), result.end(),
+                  [](const Axis& axis) { return axis.to == axis.from; }))
+    return {};
   return result;
 }
 

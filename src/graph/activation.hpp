@@ -1,0 +1,12 @@
+#pragma once
+
+#include "graph/program.hpp"
+
+namespace framewell::graph {
+
+/// Whether an expression over [N,C,H,W] is what usually follows a convolution: scales and shifts
+/// for each channel, a residual, and a curve that grows no faster than its argument. Its result
+/// then suits float16 as well as the convolution's own does.
+bool is_activation(const Program& program, const Expr& expr);
+
+}  // namespace framewell::graph
