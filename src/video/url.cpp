@@ -14,6 +14,7 @@ namespace {
 
 constexpr auto none = std::string_view::npos;
 constexpr std::string_view spaces = " \t\r\n";
+constexpr std::string_view punctuation = ":,.'\")";
 constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
 constexpr std::string_view digits = "0123456789";
 
@@ -59,6 +60,32 @@ std::size_t credentials_end(std::string_view rest, bool (Authority::*is_host)() 
   return rest.rfind('@');
 }
 
+/// Where the _channel=1_stream=0.sdp of a recorder's URL begins. Only the last one counts, and only
+/// in exactly this form, since a password may hold anything.
+std::size_t recorder_tail(std::string_view lower) {
+  std::size_t start = lower.rfind("_channel=");
+  if (start == none) start = lower.rfind("_stream=");
+  if (start == none) return none;
+  std::string_view left = lower.substr(start);
+  for (const std::string_view key : {"_channel=", "_stream="}) {
+    if (!left.starts_with(key)) continue;
+    const std::size_t end = std::min(left.find_first_not_of(digits, key.size()), left.size());
+    if (end == key.size()) return none;
+    left.remove_prefix(end);
+  }
+  for (const std::string_view ending : {".sdp", "?real_stream"}) {
+    if (left.starts_with(ending)) left.remove_prefix(ending.size());
+  }
+  return left.empty() || left.starts_with('&') || made_of(left, punctuation) ? start : none;
+}
+
+/// Where the value ends of the secret whose = is at `sign`.
+std::size_t secret_end(std::string_view lower, std::size_t sign) {
+  const bool recorder = lower.substr(0, sign).ends_with("_password");
+  const std::size_t tail = recorder ? recorder_tail(lower.substr(sign)) : none;
+  return tail == none ? lower.find('&', sign) : sign + tail;
+}
+
 /// Where a bare / or @ allows two readings, this hides what either takes for the password.
 std::string hide_secrets(std::string_view rest) {
   std::vector<bool> hidden(rest.size());
@@ -81,7 +108,7 @@ std::string hide_secrets(std::string_view rest) {
       return std::string_view(lower.data(), sign).ends_with(name);
     };
     if (std::any_of(secret_names.begin(), secret_names.end(), ends)) {
-      const std::size_t end = rest.find('&', sign);
+      const std::size_t end = secret_end(lower, sign);
       hide(sign + 1, end);
       if (end == none) break;
       sign = end;
@@ -105,7 +132,7 @@ std::size_t url_length(std::string_view rest) {
     if (at != none) end = std::min(rest.find_first_of(spaces, at), rest.size());
   }
   // Keep the punctuation that follows a URL whose last parameter is already empty.
-  const std::size_t last = rest.substr(0, end).find_last_not_of(":,.'\")");
+  const std::size_t last = rest.substr(0, end).find_last_not_of(punctuation);
   return last != none && rest[last] == '=' ? last + 1 : end;
 }
 

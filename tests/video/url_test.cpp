@@ -18,11 +18,24 @@ TEST(Passwords, AreTakenOutOfUrls) {
            {"http://u:secret@10.0.0.7/a@2x.mp4", "http://u@10.0.0.7/a@2x.mp4"},
            {"http://cam/v.cgi?user=a&pwd=s@c:r/t&rate=5", "http://cam/v.cgi?user=a&pwd=&rate=5"},
            {"http://cam/v?loginpas=x&Access_Token=y==", "http://cam/v?loginpas=&Access_Token="},
-           {"rtsp://cam/user=a_password=secret_channel=1", "rtsp://cam/user=a_password="},
+           {"rtsp://cam/user=a_password=se_cret", "rtsp://cam/user=a_password="},
+           {"rtsp://cam/user=a_password=se_channel=1cret", "rtsp://cam/user=a_password="},
+           {"http://cam/v?token=se_channel=1", "http://cam/v?token="},
            {"http://proxy/s?src=rtsp://u:secret@cam/a", "http://proxy/s?src=rtsp://u@cam/a"}}) {
     EXPECT_EQ(without_passwords(url), name);
     EXPECT_EQ(video::url_name(url), name);
     EXPECT_EQ(without_passwords(name), name);
+  }
+}
+
+TEST(Passwords, LeaveARecordersChannelAndStream) {
+  const std::string start = "rtsp://10.0.0.7:554/user=admin_password=";
+  for (const char* tail :
+       {"_channel=1_stream=0.sdp", "_channel=12_stream=1.sdp?real_stream", "_channel=2",
+        "_channel=1_stream=0&onvif=0.sdp", "_channel=3: refused"}) {
+    for (const char* password : {"", "X", "a_b", "a&b_", "a_channel=7", "a_stream=7", "a_pw=b"}) {
+      EXPECT_EQ(without_passwords(start + password + tail), start + tail) << password;
+    }
   }
 }
 
