@@ -11,6 +11,21 @@ namespace {
 using namespace heads;
 using Names = std::vector<std::string>;
 
+/// As "yolov5, yolov8".
+std::string heads_that_fit(const Evidence& model) {
+  std::string names;
+  for (const Head kind : {Head::yolov5, Head::yolov8, Head::yolo_end_to_end, Head::yolox,
+                          Head::detr, Head::classification, Head::embedding}) {
+    try {
+      lay_out(kind, model, ErrorCode::invalid_model);
+    } catch (const Error&) {
+      continue;
+    }
+    names.append(names.empty() ? "" : ", ").append(to_string(kind));
+  }
+  return names;
+}
+
 Head choose_head(Evidence model, const ModelOptions& options, int labels) {
   if (options.head) return *options.head;
   if (const auto stated = metadata_choice(model.metadata, "head", Head::raw)) return *stated;
@@ -18,11 +33,14 @@ Head choose_head(Evidence model, const ModelOptions& options, int labels) {
   // A labels file only breaks a tie, or one that is a line short would pass for another head's.
   model.names = labels;
   if (const auto head = labels > 0 ? recognise(model) : std::nullopt) return *head;
-  const bool vector = vector_length(model, model.outputs[0]) > 0;
+  const std::string fitting = heads_that_fit(model);
+  if (fitting.empty()) {
+    fail(ErrorCode::invalid_model, "the model's {}, which no head decodes; pass --head raw",
+         describe_outputs(model));
+  }
   fail(ErrorCode::invalid_model,
        "the model's {}, which more than one head could mean; pass --head with {} or raw",
-       describe_outputs(model),
-       vector ? "classification, embedding" : "yolov5, yolov8, yolo-end-to-end, yolox, detr");
+       describe_outputs(model), fitting);
 }
 
 Names choose_labels(const HeadSpec& head, const ModelOptions& options, Names from_file,

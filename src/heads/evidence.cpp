@@ -52,6 +52,22 @@ std::optional<DetrOutputs> detr_outputs(const Evidence& model) {
   return std::nullopt;
 }
 
+bool has_one_result(const Evidence& model) {
+  return std::all_of(model.outputs.begin() + 1, model.outputs.end(),
+                     [](const TensorInfo& output) { return output.shape.size() == 5; });
+}
+
+bool has_other_task(const Evidence& model) {
+  const std::string_view task = metadata_text(model.metadata, "task");
+  return task == "segment" || task == "pose" || task == "obb";
+}
+
+bool named_as(Head kind, const TensorInfo& output) {
+  return kind == Head::embedding
+             ? mentions(output.name, {"embed", "feat", "descriptor", "pooler"})
+             : mentions(output.name, {"logit", "softmax", "prob", "class", "score"});
+}
+
 std::string describe_outputs(const Evidence& model) {
   constexpr std::size_t shown = 3;
   std::string text = model.outputs.size() == 1 ? "output is" : "outputs are";

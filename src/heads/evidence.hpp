@@ -38,6 +38,15 @@ struct DetrOutputs {
 /// The first two outputs, if they are [N,Q,C] and [N,Q,4] in either order.
 std::optional<DetrOutputs> detr_outputs(const Evidence& model);
 
+/// Whether the outputs after the first are at most the undecoded grids of an older YOLOv5 export.
+bool has_one_result(const Evidence& model);
+
+/// Whether the metadata tells of masks, key points or angles, which share a row with the classes.
+bool has_other_task(const Evidence& model);
+
+/// Whether the output's name suits a classification or an embedding head.
+bool named_as(Head kind, const TensorInfo& output);
+
 /// As "output is [1,84,8400]", for messages.
 std::string describe_outputs(const Evidence& model);
 

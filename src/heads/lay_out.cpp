@@ -1,3 +1,5 @@
+#include <framewell/limits.hpp>
+
 #include "core/fail.hpp"
 #include "core/shape.hpp"
 #include "heads/evidence.hpp"
@@ -44,6 +46,9 @@ bool lay_out_yolo(HeadSpec& head, const Evidence& model) {
   head.classes = static_cast<int>(shape[cells_last ? 1 : 2]) - fixed;
   head.boxes = columns_of(model, 0, 0, cells_last);
   head.scores = columns_of(model, 0, 4, cells_last);
+  // Unless the names confirm the count, another output may hold the scores, or masks to mix.
+  const bool boxes_alone = head.cells == 4 && is_pyramid(model, head.classes + fixed, 1);
+  if (head.classes != model.names && (boxes_alone || !has_one_result(model))) return false;
   return head.classes > 0 && (head.kind != Head::yolox || head.cells == grid_cells(model, 8, 32) ||
                               head.cells == grid_cells(model, 8, 64));
 }
@@ -68,6 +73,8 @@ bool lay_out_detr(HeadSpec& head, const Evidence& model) {
     head.scores = columns_of(model, 0, 4);
     return model.outputs.size() == 1 && head.classes > 0;
   }
+  // So many are the cells of a grid, as in YOLO-NAS, whose boxes are in other units.
+  if (head.cells > limits::detections && is_pyramid(model, head.cells, 1)) return false;
   const auto logits = static_cast<int>(model.outputs[pair->logits].shape[2]);
   // The variants that train with a sigmoid have 300 queries or more, and DETR itself has 100.
   const bool softmax =
@@ -80,28 +87,48 @@ bool lay_out_detr(HeadSpec& head, const Evidence& model) {
   return head.classes > 0;
 }
 
-bool lay_out_vector(HeadSpec& head, const Evidence& model) {
-  // A transformer's tokens often come before its pooled vector.
-  for (int output = 0; output < std::ssize(model.outputs); ++output) {
-    const std::int64_t length = vector_length(model, model.outputs[output]);
-    if (length == 0) continue;
-    head.scores = {.output = output, .frame_stride = length};
-    if (head.kind == Head::classification) {
-      head.classes = static_cast<int>(length);
-      head.activation = metadata_activation(model.metadata).value_or(Activation::automatic);
-    }
-    return true;
+/// The only vector among the outputs, or the only one that its name or length marks out.
+std::optional<int> vector_output(Head kind, const Evidence& model) {
+  std::optional<int> best;
+  int best_weight = 0;
+  for (int index = 0; index < std::ssize(model.outputs); ++index) {
+    const TensorInfo& output = model.outputs[index];
+    const std::int64_t length = vector_length(model, output);
+    // CLIP's image_embeds is its pooler_output after the projection.
+    const bool marked =
+        kind == Head::embedding ? mentions(output.name, {"embed"}) : length == model.names;
+    const int weight = 1 + (named_as(kind, output) ? 1 : 0) + (marked ? 2 : 0);
+    if (length == 0 || weight < best_weight) continue;
+    best = weight > best_weight ? std::optional(index) : std::nullopt;
+    best_weight = weight;
   }
-  return false;
+  return best;
+}
+
+bool lay_out_vector(HeadSpec& head, const Evidence& model) {
+  const std::optional<int> output = vector_output(head.kind, model);
+  if (!output) return false;
+  const std::int64_t length = vector_length(model, model.outputs[*output]);
+  head.scores = {.output = *output, .frame_stride = length};
+  if (head.kind == Head::classification) {
+    head.classes = static_cast<int>(length);
+    head.activation = metadata_activation(model.metadata).value_or(Activation::automatic);
+  }
+  return true;
 }
 
 }  // namespace
 
 HeadSpec lay_out(Head kind, const Evidence& model, ErrorCode code) {
   HeadSpec head{.kind = kind, .input_width = model.width, .input_height = model.height};
+  if (is_detector(kind) && has_other_task(model)) {
+    fail(code,
+         "the {} head reads only boxes and classes, but the model's task is {}; pass --head raw",
+         to_string(kind), metadata_text(model.metadata, "task"));
+  }
   const auto require = [&](bool (*fit)(HeadSpec&, const Evidence&), std::string_view shape) {
     if (model.outputs.empty() || !fit(head, model)) {
-      fail(code, "the {} head needs floats of {}, but the model's {}; pass another --head",
+      fail(code, "the {} head needs just floats of {}, but the model's {}; pass another --head",
            to_string(kind), shape, describe_outputs(model));
     }
     // This also keeps every index within a frame below 2^31.

@@ -11,13 +11,12 @@ namespace {
 constexpr int coco_classes = 80;
 
 std::optional<Head> recognise_vector(const Evidence& model, std::int64_t length) {
-  const std::string& name = model.outputs[0].name;
   if (length == 1) return Head::raw;
   if (metadata_text(model.metadata, "task") == "classify" || model.names == length) {
     return Head::classification;
   }
-  if (mentions(name, {"embed", "feat", "descriptor", "pooler"})) return Head::embedding;
-  if (mentions(name, {"logit", "softmax", "prob", "class", "score"})) return Head::classification;
+  if (named_as(Head::embedding, model.outputs[0])) return Head::embedding;
+  if (named_as(Head::classification, model.outputs[0])) return Head::classification;
   // Embeddings come in round sizes, and lists of classes seldom do.
   if (length % 64 == 0) return std::nullopt;
   return Head::classification;
@@ -51,10 +50,7 @@ std::optional<Head> recognise_table(const Evidence& model, std::int64_t rows,
 }  // namespace
 
 std::optional<Head> recognise(const Evidence& model) {
-  const std::string_view task = metadata_text(model.metadata, "task");
-  if (model.outputs.empty() || task == "segment" || task == "pose" || task == "obb") {
-    return Head::raw;
-  }
+  if (model.outputs.empty() || has_other_task(model)) return Head::raw;
   if (const auto detr = detr_outputs(model)) {
     // Many detectors emit scores and boxes side by side, each in units of its own.
     const bool named = mentions(model.outputs[detr->logits].name, {"logit"}) ||
@@ -64,9 +60,7 @@ std::optional<Head> recognise(const Evidence& model) {
   }
 
   const TensorInfo& first = model.outputs[0];
-  // Older exports of YOLOv5 also emit each grid before decoding.
-  const auto is_grid = [](const TensorInfo& output) { return output.shape.size() == 5; };
-  if (!std::all_of(model.outputs.begin() + 1, model.outputs.end(), is_grid)) return Head::raw;
+  if (!has_one_result(model)) return Head::raw;
   const bool listed = has_rows(model, first, 3) && first.shape[2] == 6;
   if (const std::int64_t length = vector_length(model, first); length > 0 && !listed) {
     return recognise_vector(model, length);

@@ -97,6 +97,30 @@ TEST(Recognition, AHeadThatDoesNotFitIsRefused) {
   EXPECT_THAT(why_not(two_classes({{"head", "classification"}})), HasSubstr("--head"));
 }
 
+TEST(Recognition, NoHeadMisreadsOneOutputOfSeveral) {
+  const Signature nas{{output({1, 8400, 4}), output({1, 8400, 80})}};
+  const Signature masks{{output({1, 116, 8400}), output({1, 32, 160, 160})}};
+  const Signature pose{{output({1, 56, 8400})}, {{"task", "pose"}}};
+  for (const Signature& model : {nas, masks, pose, Signature{{nas.outputs[0]}}}) {
+    for (const Head kind : {Head::yolov5, Head::yolov8, Head::yolox}) {
+      EXPECT_TRUE(fails(invalid, "--head", [&] { describe(model, {.head = kind}); }));
+    }
+  }
+  EXPECT_TRUE(fails(invalid, "--head", [&] { describe(nas, {.head = Head::detr}); }));
+  const Signature twice{{output({1, 84, 8400}), output({1, 84, 8400})}, names(80)};
+  EXPECT_EQ(describe(twice, {.head = Head::yolov8}).head.classes, 80);
+
+  const Signature named{{output({1, 512}, "features"), output({1, 10}, "logits")}};
+  EXPECT_EQ(describe(named, {.head = Head::classification}).head.classes, 10);
+  EXPECT_TRUE(fails(invalid, "[1,512]", [] {
+    describe({{output({1, 512}), output({1, 10})}}, {.head = Head::classification});
+  }));
+
+  EXPECT_THAT(why_not(nas), HasSubstr("no head decodes; pass --head raw"));
+  EXPECT_THAT(why_not({{output({1, 900, 2}), output({1, 900, 4})}}),
+              HasSubstr("--head with detr or raw"));
+}
+
 TEST(Preparation, ComesFromOptionsThenMetadataThenTheHead) {
   const Preparation yolo = describe(two_classes()).preparation;
   EXPECT_EQ(yolo.resize, Resize::letterbox);
