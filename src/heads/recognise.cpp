@@ -22,6 +22,20 @@ std::optional<Head> recognise_vector(const Evidence& model, std::int64_t length)
   return Head::classification;
 }
 
+/// A transformer's pooled vector, beside nothing but its tokens.
+bool is_pooled_encoder(const Evidence& model) {
+  int pooled = 0;
+  int projected = 0;
+  for (const TensorInfo& output : model.outputs) {
+    if (vector_length(model, output) > 1 && mentions(output.name, {"embed", "pooler"})) {
+      ++(mentions(output.name, {"embed"}) ? projected : pooled);
+    } else if (!mentions(output.name, {"hidden_state"})) {
+      return false;
+    }
+  }
+  return projected == 1 || (projected == 0 && pooled == 1);
+}
+
 /// For one output of [N,rows,columns].
 std::optional<Head> recognise_table(const Evidence& model, std::int64_t rows,
                                     std::int64_t columns) {
@@ -60,7 +74,7 @@ std::optional<Head> recognise(const Evidence& model) {
   }
 
   const TensorInfo& first = model.outputs[0];
-  if (!has_one_result(model)) return Head::raw;
+  if (!has_one_result(model)) return is_pooled_encoder(model) ? Head::embedding : Head::raw;
   const bool listed = has_rows(model, first, 3) && first.shape[2] == 6;
   if (const std::int64_t length = vector_length(model, first); length > 0 && !listed) {
     return recognise_vector(model, length);

@@ -179,3 +179,10 @@ def test_odd_names_stay_text(meter: Path) -> None:
     assert (outcome.out + outcome.err).replace("\n", "").isprintable()
     [drawn] = Path("drawn").iterdir()
     assert drawn.name.isprintable()
+
+
+def test_a_fall_to_raw_outputs_warns_once(video: Path, meter: Path) -> None:
+    model = small_models.unary(Path("m.onnx"), "Relu", [1, 3, 8, 8])
+    assert run(model, video, video).succeeded().err.count("raw outputs") == 1
+    assert "warning" not in run(model, "--head=raw", video).succeeded().err
+    assert "warning" not in run(meter, video).succeeded().err

@@ -36,6 +36,7 @@ TEST(Recognition, KnowsTheCommonExports) {
     int classes;
   };
   const TensorInfo boxes = output({1, 300, 4}, "pred_boxes");
+  const TensorInfo tokens = output({1, 50, 768}, "last_hidden_state");
   const std::vector<Case> cases{
       {{{output({1, 84, 8400})}}, Head::yolov8, 80},
       {{{output({1, 5, 8400})}}, Head::yolov8, 1},
@@ -61,6 +62,9 @@ TEST(Recognition, KnowsTheCommonExports) {
       {{{output({1, 128})}, {{"task", "classify"}}}, Head::classification, 128},
       {{{output({1, 512}, "image_embeds")}}, Head::embedding, 0},
       {{{output({1, 197, 768}), output({1, 768})}, {{"head", "embedding"}}}, Head::embedding, 0},
+      {{{output({1, 512}, "image_embeds"), tokens}}, Head::embedding, 0},
+      {{{tokens, output({1, 768}, "pooler_output")}}, Head::embedding, 0},
+      {{{tokens, output({1, 768}, "pooler_output"), output({1, 9}, "logits")}}, Head::raw, 0},
       {{{output({1, 56, 8400})}, names(1, {{"task", "pose"}})}, Head::raw, 0},
       {{{output({1, 21, 64, 64})}}, Head::raw, 0},
       {{{output({7, 84, 8400})}}, Head::raw, 0},

@@ -48,6 +48,14 @@ Engine load_for_frames(const Runtime& runtime, const RunOptions& options, Consol
   return engine;
 }
 
+void warn_of_unasked_raw(const ModelInfo& model, const RunOptions& options, Console& console) {
+  if (model.head != Head::raw || options.model.head || model.metadata.contains("head")) return;
+  console.log(LogLevel::warning,
+              fmt::format("no head decodes {}, so each line holds its raw outputs, with nothing to "
+                          "threshold or draw; pass --head raw if that is what you want",
+                          model.name));
+}
+
 void run_sources(const RunContext& run, const Stopwatch& watch, Console& console) {
   const std::vector<std::string> names = output_names(run.options, run.kept);
   std::vector<std::jthread> threads;
@@ -101,6 +109,7 @@ ExitStatus run_command(const RunOptions& options, Console& console) {
     return true;
   };
 
+  warn_of_unasked_raw(engine.info(), options, console);
   const ResultLines lines(*engine.info().head, engine.info().labels);
   Scoreboard scoreboard(options.sources, console);
   catch_interrupts();
