@@ -2,6 +2,7 @@
 
 extern "C" {
 #include <libavutil/avstring.h>
+#include <libavutil/opt.h>
 }
 
 #include <algorithm>
@@ -167,14 +168,33 @@ const AVPacket* Demuxer::read() {
     timed_out_ |= status == AVERROR(ETIMEDOUT) || (io_ && io_->error == AVERROR(ETIMEDOUT));
     check_interruption(ErrorCode::deadline_exceeded);
   } while (status == AVERROR(EAGAIN) || (status >= 0 && packet_->stream_index != stream_->index));
-  if (status >= 0) return packet_.get();
+  if (status >= 0) {
+    if (packet_->pos >= 0) last_packet_ = {packet_->pos, packet_->size};
+    return packet_.get();
+  }
 
   if (io_ && io_->error < 0) status = io_->error;
   // FFmpeg takes the close of an HTTP stream with no stated length for a failure.
   if (status != AVERROR_EOF && !(info_.live && status == AVERROR(EIO))) {
     failure_ = Error(ErrorCode::io, status_text(status) + LogScope::detail());
+  } else if (!info_.live && ends_midway()) {
+    failure_ = Error(ErrorCode::io, "its last packet is incomplete");
   }
   return nullptr;
+}
+
+bool Demuxer::ends_midway() const {
+  if (!io_ || !last_packet_) return false;
+  // A pipe has no size.
+  const std::int64_t end = std::max(avio_size(io_.get()), avio_tell(io_.get()));
+  const std::int64_t left = end - last_packet_->position;
+  if (format_is("yuv4mpegpipe")) return left > last_packet_->size;
+  std::int64_t unit = 0;
+  if (!format_is("mpegts") || av_opt_get_int(format_->priv_data, "ts_packetsize", 0, &unit) < 0) {
+    return false;
+  }
+  // FFmpeg's positions are not at the start of DVB's 204-byte packets.
+  return (unit == 188 || unit == 192) && left % unit != 0;
 }
 
 Orientation Demuxer::orientation() const {

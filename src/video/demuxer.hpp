@@ -45,11 +45,18 @@ class Demuxer {
   const std::optional<Error>& failure() const { return failure_; }
 
  private:
+  struct Extent {
+    std::int64_t position;
+    std::int64_t size;
+  };
+
   void open(const Address& address);
   void probe();
   void select_stream();
   void check_open(int status);
   void check_interruption(ErrorCode timeout_code) const;
+  /// For the formats whose partial last packet FFmpeg drops without a word.
+  bool ends_midway() const;
   bool format_is(const char* names) const;
   bool holds_images() const;
   static int interrupt(void* demuxer) noexcept;
@@ -62,6 +69,7 @@ class Demuxer {
   bool timed_out_ = false;
   SourceInfo info_;
   std::optional<Error> failure_;
+  std::optional<Extent> last_packet_;
   Owned<AVIOContext> io_;
   Owned<AVFormatContext> format_;
   Owned<AVPacket> packet_;

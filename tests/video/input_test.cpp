@@ -186,6 +186,25 @@ TEST_F(Input, JoinedRecordingsAreNotDamaged) {
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("a gap or a join")));
 }
 
+TEST_F(Input, APartialLastPacketIsACut) {
+  const std::string frame = "FRAME\n" + std::string(8 * 8 * 3 / 2, 'a');
+  const std::string y4m = "YUV4MPEG2 W8 H8 F1:1 C420\n" + frame + frame + frame;
+  const std::string ts = clip("h264_resizing.ts");
+  // A recording may also begin inside a packet.
+  for (const auto& [name, whole] :
+       {std::pair{"a.y4m", y4m}, {"a.ts", ts}, {"b.ts", ts.substr(50)}}) {
+    SCOPED_TRACE(name);
+    EXPECT_THAT(read_all(folder.write(name, whole)).errors, IsEmpty());
+    for (const int lost : {1, 100}) {
+      const Reading reading = read_all(folder.write(name, whole.substr(0, whole.size() - lost)));
+      EXPECT_GE(reading.frames.size(), 2);
+      ASSERT_THAT(reading.errors, SizeIs(1));
+      EXPECT_EQ(reading.errors[0].code(), ErrorCode::io);
+      EXPECT_THAT(reading.errors[0].what(), HasSubstr("cut off"));
+    }
+  }
+}
+
 TEST_F(Input, WhatCannotBeReadGetsOneClearError) {
   const ErrorCode code = ErrorCode::unreadable_source;
   EXPECT_TRUE(refused(folder.path(), code, "holds no images"));
