@@ -70,7 +70,7 @@ Demuxer::Demuxer(const Address& address, const SourceOptions& options)
     info_.still = named_as_image(address.location) || (holds_images() && !motion_jpeg);
   } else {
     info_.still = sized && holds_images();
-    info_.live = format_is("hls,dash") ? format_->duration <= 0 : !sized;
+    info_.live = format_is("hls,dash") ? format_->duration <= 0 : !sized && !states_length();
   }
   if (!info_.still && !untimed()) probe();
   select_stream();
@@ -174,13 +174,21 @@ const AVPacket* Demuxer::read() {
   }
 
   if (io_ && io_->error < 0) status = io_->error;
+  const bool unsized = transport_ != Transport::file && (!io_ || avio_size(io_.get()) <= 0);
   // FFmpeg takes the close of an HTTP stream with no stated length for a failure.
-  if (status != AVERROR_EOF && !(info_.live && status == AVERROR(EIO))) {
+  if (status != AVERROR_EOF && !(unsized && status == AVERROR(EIO))) {
     failure_ = Error(ErrorCode::io, status_text(status) + LogScope::detail());
   } else if (!info_.live && ends_midway()) {
     failure_ = Error(ErrorCode::io, "its last packet is incomplete");
   }
   return nullptr;
+}
+
+bool Demuxer::states_length() const {
+  if (transport_ != Transport::http) return false;
+  // A live MP4 has a duration too, of the fragments so far, but no index.
+  if (format_is("mp4")) return format_->nb_streams > 0 && format_->streams[0]->nb_frames > 0;
+  return format_->duration > 0;
 }
 
 bool Demuxer::ends_midway() const {

@@ -55,6 +55,8 @@ class Demuxer {
   void select_stream();
   void check_open(int status);
   void check_interruption(ErrorCode timeout_code) const;
+  /// Whether the header of a download says when it ends. Ask before probing, which guesses.
+  bool states_length() const;
   /// For the formats whose partial last packet FFmpeg drops without a word.
   bool ends_midway() const;
   bool format_is(const char* names) const;

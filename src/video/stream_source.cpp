@@ -111,8 +111,9 @@ class StreamSource final : public Source {
       fail(ErrorCode::io, "it is cut off after {} frames: {}", frames_, failure->what());
     }
     if (info_.live) {
-      log_.warning("{}: the stream ended after {} frames", info_.name, frames_);
-    } else if (damage_) {
+      fail(ErrorCode::io, "the camera hung up after {} frames, and is not reconnected", frames_);
+    }
+    if (damage_) {
       fail(ErrorCode::io, "it is cut off or damaged{}; {} frames could be read", *damage_, frames_);
     }
   }

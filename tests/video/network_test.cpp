@@ -12,7 +12,6 @@ namespace framewell::test {
 namespace {
 
 using namespace std::chrono_literals;
-using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
@@ -83,14 +82,28 @@ TEST_F(Network, ASnapshotIsAStillImage) {
   }
 }
 
-TEST_F(Network, ACameraThatHangsUpEndsWithAWarning) {
+TEST_F(Network, ACameraThatHangsUpIsAnError) {
   const Server server([&](const std::string&) { return Reply{camera_reply(8)}; });
   const Reading reading = read_all("http://" + server.address() + "/video?user=a&pwd=hush");
   EXPECT_TRUE(reading.info.live);
   EXPECT_EQ(reading.info.frame_rate, 0);
   EXPECT_THAT(reading.frames, SizeIs(8));
-  EXPECT_THAT(reading.errors, IsEmpty());
-  EXPECT_THAT(warnings, ElementsAre(HasSubstr("pwd=: the stream ended after 8 frames")));
+  expect_error(reading, ErrorCode::io, "pwd=: the camera hung up after 8 frames");
+}
+
+TEST_F(Network, AFileOfUnstatedSizeIsNoCamera) {
+  for (const char* name : {"h264_untagged.mp4", "vp9.mkv"}) {
+    const std::string body = clip(name);
+    for (const std::string& rest :
+         {"\r\n" + body, fmt::format("Transfer-Encoding: chunked\r\n\r\n{:x}\r\n{}\r\n0\r\n\r\n",
+                                     body.size(), body)}) {
+      const Server server([&](const std::string&) { return Reply{"HTTP/1.1 200 OK\r\n" + rest}; });
+      const Reading reading = read_all("http://" + server.address() + "/" + name);
+      EXPECT_FALSE(reading.info.live) << name;
+      EXPECT_THAT(reading.frames, SizeIs(5)) << name;
+      EXPECT_THAT(reading.errors, IsEmpty()) << name;
+    }
+  }
 }
 
 TEST_F(Network, ACameraThatStallsTimesOut) {
