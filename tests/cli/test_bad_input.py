@@ -119,6 +119,16 @@ def test_too_many_sources_are_refused_before_the_model_is_read() -> None:
     run(Path("none.onnx"), *["a.png"] * 1025).assert_one_message(2, "1025", "1024")
 
 
+def test_open_files_are_raised_to_the_hard_limit_and_no_further(
+    detector: Path, video: Path
+) -> None:
+    def limit() -> None:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (20, 128))
+
+    assert len(run(detector, *[video] * 64, preexec_fn=limit).succeeded().lines) == 64 * 12
+    run(detector, *[video] * 128, preexec_fn=limit).assert_one_message(2, "192", "ulimit -n")
+
+
 def test_without_a_gpu_auto_says_so_and_cuda_fails(detector: Path, photo: Path) -> None:
     hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
     assert "CPU" in run(detector, "--device=auto", photo, env=hidden).succeeded().err.split("\n")[0]

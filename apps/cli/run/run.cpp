@@ -23,10 +23,21 @@ namespace {
 
 constexpr std::chrono::milliseconds progress_interval{200};
 
+// For the standard streams, the model and the GPU's driver.
+constexpr rlim_t other_open_files = 64;
+
 // The usual soft limit of 1,024 descriptors is too few for as many sources.
-void allow_many_open_files() {
+void allow_open_files(const RunOptions& options) {
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  const rlim_t each = 1 + (options.annotate.empty() ? 0 : 1) + (options.save_input.empty() ? 0 : 1);
+  const rlim_t needed = other_open_files + each * options.sources.size();
+  if (needed > limit.rlim_max) {
+    fail(ErrorCode::limit_exceeded,
+         "this run may need {} open files, and the system allows {}; raise `ulimit -n`, or give "
+         "fewer sources",
+         needed, limit.rlim_max);
+  }
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
 }
@@ -89,7 +100,7 @@ ExitStatus run_command(const RunOptions& options, Console& console) {
     refuse("--out {} would write over an input; name another file", out.string());
   }
 
-  allow_many_open_files();
+  allow_open_files(options);
   const Stopwatch loading;
   const Runtime runtime = start_runtime(options, console);
   const Engine engine = load_for_frames(runtime, options, console);
