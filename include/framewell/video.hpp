@@ -55,13 +55,15 @@ class FRAMEWELL_API Source {
 /// Encodes host RGB frames into the kind of video that the file's extension names.
 class FRAMEWELL_API VideoWriter {
  public:
-  /// The first frame sets the size, and later ones are fitted into it.
+  /// The first frame sets the size, and later ones are fitted into it. The rate is nominal: the
+  /// frames' times decide when each is shown.
   VideoWriter(const std::filesystem::path& path, double frame_rate);
   VideoWriter(VideoWriter&&) noexcept;
   VideoWriter& operator=(VideoWriter&&) noexcept;
   ~VideoWriter();
 
-  void write(const Frame& frame);
+  /// `time` is in seconds from any origin, as in SourceFrame.
+  void write(const Frame& frame, double time);
   /// Finishes the file. The destructor does too, but cannot report a failure.
   void close();
 

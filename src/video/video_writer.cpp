@@ -18,6 +18,13 @@ namespace {
 
 constexpr int max_encoder_threads = 4;
 
+/// The usual frame rates divide it, and it fits MPEG-4's 16 bits.
+constexpr int ticks_a_second = 60'000;
+/// Matroska counts in milliseconds.
+constexpr double shortest_gap = 0.001;
+/// Containers have few bits for one frame's duration.
+constexpr double longest_gap = 600;
+
 Owned<AVFormatContext> make_muxer(const std::filesystem::path& path) {
   AVFormatContext* muxer = nullptr;
   if (av_match_ext(path.c_str(), "mp4,mkv,mov,avi,ts") == 0) {
@@ -48,12 +55,13 @@ class VideoWriter::Impl {
     muxer_->pb = file_.io();
   }
 
-  void write(const Frame& frame) {
+  void write(const Frame& frame, double time) {
+    if (!std::isfinite(time)) fail(ErrorCode::invalid_argument, "{} is not a frame's time", time);
     Owned<AVFrame> picture = rgb_picture(frame);
     if (!encoder_) start(picture->width, picture->height);
     picture = to_yuv_.convert(*fit(std::move(picture)), encoder_->pix_fmt, encoder_->width,
                               encoder_->height, SWS_BILINEAR);
-    picture->pts = frames_++;
+    picture->pts = stamp(time);
     encode(picture.get());
   }
 
@@ -71,12 +79,28 @@ class VideoWriter::Impl {
   }
 
  private:
+  std::int64_t stamp(double time) {
+    const double tick = av_q2d(encoder_->time_base);
+    if (!origin_) {
+      origin_ = time;
+      return 0;
+    }
+    const double last = static_cast<double>(last_stamp_) * tick;
+    const double shown = std::clamp(time - *origin_, last + shortest_gap, last + longest_gap);
+    if (std::abs(time - *origin_ - last) > longest_gap) origin_ = time - shown;
+    return last_stamp_ = std::max<std::int64_t>(std::llround(shown / tick), last_stamp_ + 1);
+  }
+
   void start(int width, int height) {
     const bool h264 = avcodec_find_encoder_by_name("libx264") != nullptr;
     // Players need 4:2:0, and that needs even sides.
     auto encoder = make_encoder(h264 ? "libx264" : "mpeg4", AV_PIX_FMT_YUV420P, width + width % 2,
                                 height + height % 2);
-    encoder->time_base = av_inv_q(rate_);
+    // AVI has a place for each tick.
+    const bool avi = av_match_ext(path_.c_str(), "avi") != 0;
+    encoder->time_base = avi ? av_inv_q(rate_) : AVRational{1, ticks_a_second};
+    // Reordered frames at uneven times would give an MP4 the wrong length.
+    encoder->max_b_frames = 0;
     encoder->framerate = rate_;
     encoder->colorspace = AVCOL_SPC_SMPTE170M;
     encoder->color_range = AVCOL_RANGE_MPEG;
@@ -85,6 +109,8 @@ class VideoWriter::Impl {
     Dictionary options;
     if (h264) {
       options.set("preset", "veryfast");
+      // Or the stream would state the ticks as its frame rate. The frames keep their times.
+      options.set("x264-params", "force-cfr=1");
     } else {
       fix_quality(*encoder, 3);
     }
@@ -134,7 +160,7 @@ class VideoWriter::Impl {
       const int status = avcodec_receive_packet(encoder_.get(), packet.get());
       if (status == AVERROR(EAGAIN) || status == AVERROR_EOF) return;
       file_.check(status);
-      packet->duration = 1;
+      packet->duration = av_rescale_q(1, av_inv_q(rate_), encoder_->time_base);
       av_packet_rescale_ts(packet.get(), encoder_->time_base, muxer_->streams[0]->time_base);
       file_.check(av_interleaved_write_frame(muxer_.get(), packet.get()));
     }
@@ -150,7 +176,8 @@ class VideoWriter::Impl {
   int width_ = 0;
   int height_ = 0;
   int header_status_ = 0;
-  std::int64_t frames_ = 0;
+  std::optional<double> origin_;
+  std::int64_t last_stamp_ = 0;
 };
 
 VideoWriter::VideoWriter(const std::filesystem::path& path, double frame_rate) {
@@ -174,10 +201,10 @@ VideoWriter::~VideoWriter() {
   }
 }
 
-void VideoWriter::write(const Frame& frame) {
+void VideoWriter::write(const Frame& frame, double time) {
   if (!impl_) fail(ErrorCode::invalid_argument, "the video is already closed");
   const LogScope scope;
-  impl_->write(frame);
+  impl_->write(frame, time);
 }
 
 void VideoWriter::close() {

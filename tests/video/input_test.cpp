@@ -176,7 +176,7 @@ TEST_F(Input, AFolderIsReadInNaturalOrderPastABadImage) {
 TEST_F(Input, JoinedRecordingsAreNotDamaged) {
   for (const char* name : {"1.ts", "2.ts"}) {
     VideoWriter writer(path(name), 10);
-    for (int i = 0; i < 3; ++i) writer.write(solid(64, 48, {}));
+    for (int i = 0; i < 3; ++i) writer.write(solid(64, 48, {}), i / 10.0);
   }
   const Reading reading =
       read_all(folder.write("both.ts", contents(path("1.ts")) + contents(path("2.ts"))));

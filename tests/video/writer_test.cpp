@@ -28,7 +28,7 @@ TEST_F(Writer, VideosComeBackWithEveryFrameAndTheirRate) {
     SCOPED_TRACE(name);
     if (av_guess_format(nullptr, name, nullptr) == nullptr) continue;
     VideoWriter writer(path(name), 30000.0 / 1001);
-    for (int i = 0; i < 30; ++i) writer.write(solid(64, 48, {8 * i, 120, 30}));
+    for (int i = 0; i < 30; ++i) writer.write(solid(64, 48, {8 * i, 120, 30}), i * 1001 / 30000.0);
     writer.close();
     const Reading reading = read_all(path(name));
     EXPECT_THAT(reading.errors, IsEmpty());
@@ -41,12 +41,30 @@ TEST_F(Writer, VideosComeBackWithEveryFrameAndTheirRate) {
   }
 }
 
+TEST_F(Writer, FramesKeepTheirTimes) {
+  const std::vector<std::pair<double, double>> given_and_shown{
+      {5, 0}, {5.033, 0.033}, {5.5, 0.5}, {5.5, 0.501}, {8, 3}, {1e9, 603}, {1e9 + 1, 604}};
+  for (const char* name : {"a.mp4", "a.mkv", "a.ts"}) {
+    SCOPED_TRACE(name);
+    VideoWriter writer(path(name), 30);
+    for (const auto& times : given_and_shown) writer.write(solid(64, 48, orange), times.first);
+    EXPECT_TRUE(
+        fails(ErrorCode::invalid_argument, "time", [&] { writer.write(solid(2, 2, {}), NAN); }));
+    writer.close();
+    const Reading reading = read_all(path(name));
+    ASSERT_THAT(reading.frames, SizeIs(given_and_shown.size()));
+    for (const SourceFrame& read : reading.frames) {
+      EXPECT_NEAR(read.time, given_and_shown[read.index].second, 1e-4);
+    }
+  }
+}
+
 TEST_F(Writer, OddSidesArePaddedAndOtherSizesFitted) {
   {
     VideoWriter writer(path("a.mp4"), 0);
-    writer.write(solid(101, 75, orange));
-    writer.write(solid(300, 600, orange));
-    writer.write(solid(1, 1, orange));
+    writer.write(solid(101, 75, orange), 0);
+    writer.write(solid(300, 600, orange), 0.04);
+    writer.write(solid(1, 1, orange), 0.08);
   }
   const Reading reading = read_all(path("a.mp4"));
   ASSERT_THAT(reading.frames, SizeIs(3));
@@ -61,12 +79,13 @@ TEST_F(Writer, OddSidesArePaddedAndOtherSizesFitted) {
 
 TEST_F(Writer, AssigningFinishesTheOldFile) {
   VideoWriter writer(path("a.mp4"), 10);
-  writer.write(solid(1, 1, orange));
+  writer.write(solid(1, 1, orange), 0);
   writer = VideoWriter(path("empty.mp4"), 10);
   EXPECT_THAT(read_all(path("a.mp4")).frames, SizeIs(1));
   writer.close();
   EXPECT_FALSE(std::filesystem::exists(path("empty.mp4")));
-  EXPECT_TRUE(fails(ErrorCode::invalid_argument, "closed", [&] { writer.write(solid(2, 2, {})); }));
+  EXPECT_TRUE(
+      fails(ErrorCode::invalid_argument, "closed", [&] { writer.write(solid(2, 2, {}), 0); }));
 }
 
 TEST_F(Writer, AFullDiskIsAnError) {
@@ -80,7 +99,7 @@ TEST_F(Writer, AFullDiskIsAnError) {
   for (const char* name : {"full.mp4", "full.mkv", "full.ts"}) {
     EXPECT_TRUE(fails(ErrorCode::io, path(name) + ": No space left", [&] {
       VideoWriter writer(path(name), 10);
-      writer.write(frame);
+      writer.write(frame, 0);
       writer.close();
     }));
   }

@@ -78,7 +78,7 @@ void FrameFiles::annotate(const Runtime& runtime, const ModelInfo& model,
     video_.emplace(options_.annotate / (name_ + ".mp4"),
                    source_.frame_rate > 0 ? source_.frame_rate : assumed_frame_rate);
   }
-  video_->write(drawn);
+  video_->write(drawn, picture.time);
 }
 
 void FrameFiles::save_input(const Engine& engine, const SourceFrame& picture) {
