@@ -21,6 +21,7 @@ from program import PATIENCE, Outcome, command, framewell, run
 @contextmanager
 def started(model: Path, *arguments: object, **options: Any) -> Iterator[subprocess.Popen[bytes]]:
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "bufsize": 0} | options
+    options.setdefault("preexec_fn", lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
     with subprocess.Popen(command("run", "--model", model, *arguments), **options) as process:
         try:
             yield process
@@ -33,7 +34,7 @@ def finish(process: subprocess.Popen[bytes], already_read: bytes = b"") -> Outco
     return Outcome(process.returncode, (already_read + out).decode(), err.decode())
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_finishes_the_lines_the_video_and_the_summary(detector: Path, number: int) -> None:
     with (
         media.camera() as host,
@@ -47,6 +48,17 @@ def test_a_signal_finishes_the_lines_the_video_and_the_summary(detector: Path, n
     [video] = Path("drawn").iterdir()
     assert video.name == host.replace(":", "_") + "_live.mp4"
     assert len(run(detector, video).succeeded().lines) == len(outcome.lines) > 0
+
+
+def test_a_hangup_stays_ignored_under_nohup(detector: Path) -> None:
+    nohup = {"preexec_fn": lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)}
+    with (
+        media.camera() as host,
+        started(detector, "--frames=300", f"http://{host}/", **nohup) as process,
+    ):
+        first = process.stdout.readline()
+        process.send_signal(signal.SIGHUP)
+        assert len(finish(process, first).succeeded().lines) == 300
 
 
 def test_a_silent_camera_holds_back_neither_its_lines_nor_ctrl_c(detector: Path) -> None:

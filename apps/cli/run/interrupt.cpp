@@ -20,6 +20,8 @@ void on_signal(int number) {
   const Clock::time_point now = Clock::now();
   Clock::time_point first;
   if (first_request.compare_exchange_strong(first, now) || now - first < same_request) return;
+  // A closing terminal and its shell each send one, and nobody is there to insist.
+  if (number == SIGHUP) return;
   std::signal(number, SIG_DFL);
   std::raise(number);
 }
@@ -32,6 +34,10 @@ void catch_interrupts() {
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  // It stays ignored under nohup.
+  struct sigaction inherited {};
+  sigaction(SIGHUP, nullptr, &inherited);
+  if (inherited.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
 }
 
 bool interrupted() noexcept { return first_request.load() != Clock::time_point(); }

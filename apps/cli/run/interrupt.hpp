@@ -2,7 +2,8 @@
 
 namespace framewell::cli {
 
-/// From here on, a first SIGINT or SIGTERM only sets interrupted(), and a second ends the process.
+/// From here on, SIGINT, SIGTERM and SIGHUP only set interrupted(). After that, SIGINT and SIGTERM
+/// end the process.
 void catch_interrupts();
 
 bool interrupted() noexcept;
