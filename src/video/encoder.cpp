@@ -58,4 +58,10 @@ void OutputFile::close() {
   check(avio_close(io_.release()));
 }
 
+void OutputFile::discard() const {
+  std::error_code ignored;
+  const std::filesystem::path written = std::filesystem::canonical(name_, ignored);
+  if (std::filesystem::is_regular_file(written, ignored)) std::filesystem::remove(written, ignored);
+}
+
 }  // namespace framewell::video

@@ -28,6 +28,8 @@ class OutputFile {
   /// Also throws for an earlier write that failed.
   void check(int status) const;
   void close();
+  /// Removes the file, unless it is a device or a pipe.
+  void discard() const;
 
  private:
   std::string name_;

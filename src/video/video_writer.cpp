@@ -66,16 +66,18 @@ class VideoWriter::Impl {
   }
 
   void finish() {
-    if (!encoder_) {
-      // An empty file is no video.
-      std::error_code ignored;
-      if (std::filesystem::is_regular_file(path_, ignored)) std::filesystem::remove(path_, ignored);
-      return;
+    // An empty file is no video.
+    if (!encoder_) return file_.discard();
+    try {
+      encode(nullptr);
+      file_.check(av_write_trailer(muxer_.get()));
+      muxer_->pb = nullptr;
+      file_.close();
+    } catch (const Error&) {
+      // The other kinds play up to where they stop, but these need their index.
+      if (av_match_ext(path_.c_str(), "mp4,mov") != 0) file_.discard();
+      throw;
     }
-    encode(nullptr);
-    file_.check(av_write_trailer(muxer_.get()));
-    muxer_->pb = nullptr;
-    file_.close();
   }
 
  private:

@@ -34,7 +34,12 @@ void write_image(const std::filesystem::path& path, const Frame& frame) {
 
   OutputFile file(path);
   avio_write(file.io(), packet->data, packet->size);
-  file.close();
+  try {
+    file.close();
+  } catch (const Error&) {
+    file.discard();
+    throw;
+  }
 }
 
 }  // namespace framewell

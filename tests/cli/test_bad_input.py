@@ -187,6 +187,7 @@ def test_a_full_disk_under_each_commands_output(detector: Path, video: Path) -> 
 def test_a_full_disk_under_a_folder(detector: Path, flag: str, source: str) -> None:
     outcome = run(detector, flag, "folder", source, source, preexec_fn=limit_files_to(100))
     outcome.assert_one_message(1, "cannot write", "folder/")
+    assert [path for path in Path("folder").rglob("*") if path.is_file()] == []
 
 
 def test_a_full_disk_leaves_whole_lines(detector: Path, video: Path) -> None:

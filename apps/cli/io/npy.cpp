@@ -99,9 +99,17 @@ void write_npy(const std::filesystem::path& path, const Tensor& tensor) {
   const std::span<const std::byte> data = tensor.bytes();
 
   Output file(path);
-  file.write(std::string(magic) + version_and_length + header);
-  file.write({reinterpret_cast<const char*>(data.data()), data.size()});
-  file.close();
+  try {
+    file.write(std::string(magic) + version_and_length + header);
+    file.write({reinterpret_cast<const char*>(data.data()), data.size()});
+    file.close();
+  } catch (const Error&) {
+    std::error_code ignored;
+    const std::filesystem::path written = std::filesystem::canonical(path, ignored);
+    if (std::filesystem::is_regular_file(written, ignored))
+      std::filesystem::remove(written, ignored);
+    throw;
+  }
 }
 
 }  // namespace framewell::cli
