@@ -104,7 +104,7 @@ Lines metadata_lines(const ModelInfo& info) {
 
 Lines cuda_lines(const ModelInfo& info) {
   if (runs_on_cuda(info)) return {"supported"};
-  Lines lines{"not supported, so it runs on ONNX Runtime"};
+  Lines lines{"not supported; ONNX Runtime would be tried, and may refuse it too"};
   if (!info.why_not_cuda.empty()) lines.push_back(info.why_not_cuda);
   for (const std::string& name : info.unsupported_operators) {
     if (info.why_not_cuda.find(name) == std::string::npos) lines.push_back("no operator " + name);

@@ -29,6 +29,42 @@ constexpr std::array<TypePair, 12> types{{
     {DataType::boolean, ONNX_TENSOR_ELEMENT_DATA_TYPE_BOOL},
 }};
 
+/// The word after `mark`, or nothing.
+std::string_view word_after(std::string_view text, std::string_view mark) {
+  const std::size_t at = text.find(mark);
+  if (at == std::string_view::npos) return {};
+  text.remove_prefix(at + mark.size());
+  text = text.substr(0, text.find_first_of(" ,(\n"));
+  return text.substr(0, text.find_last_not_of('.') + 1);
+}
+
+/// What the model needs and ONNX Runtime lacks, in place of its own account. Otherwise empty.
+std::string what_it_lacks(std::string_view reason) {
+  constexpr std::string_view newer = "or install a newer ONNX Runtime";
+  std::string_view op = word_after(reason, "No Op registered for ");
+  if (reason.find("is not a registered function") != std::string_view::npos) {
+    op = word_after(reason, "Fatal error: ");
+  }
+  if (!op.empty()) {
+    return fmt::format("it has no operator {}; export the model with standard ONNX operators, {}",
+                       op, newer);
+  }
+  if (op = word_after(reason, "Could not find an implementation for "); !op.empty()) {
+    return fmt::format("it lacks the operator {} for these types; export the model in float32, {}",
+                       op, newer);
+  }
+  if (const auto most = word_after(reason, "max supported IR version: "); !most.empty()) {
+    return fmt::format(
+        "it reads IR versions up to {0}, not {1}; save the model with ir_version {0}, {2}", most,
+        word_after(reason, "model IR version: "), newer);
+  }
+  if (const auto most = word_after(reason, "is till opset "); !most.empty()) {
+    return fmt::format("it reads opsets up to {}; export the model with one of those, {}", most,
+                       newer);
+  }
+  return {};
+}
+
 }  // namespace
 
 const OrtApi& open_api() {
@@ -49,9 +85,11 @@ void check(const OrtApi& api, OrtStatus* status, ErrorCode code, std::string_vie
   const Owned<OrtStatus> owned(status, api.ReleaseStatus);
   std::string_view reason = api.GetErrorMessage(status);
   reason = reason.substr(0, reason.find_last_not_of(" \n") + 1);
+  if (const std::string lack = what_it_lacks(reason); !lack.empty()) {
+    fail(ErrorCode::unsupported, "{}: {}", context, lack);
+  }
   const auto mentions = [&](std::string_view text) { return reason.find(text) != reason.npos; };
-  if (api.GetErrorCode(status) == ORT_NOT_IMPLEMENTED || mentions("is not a registered function") ||
-      mentions("No Op registered")) {
+  if (api.GetErrorCode(status) == ORT_NOT_IMPLEMENTED) {
     code = ErrorCode::unsupported;
   } else if (mentions("Failed to allocate memory") || mentions("bad_alloc")) {
     code = ErrorCode::out_of_memory;

@@ -58,10 +58,27 @@ def test_a_bad_model_in_every_command(
     assert Path("out.jsonl").read_text() == "kept"
 
 
-def test_an_operator_that_nothing_runs(photo: Path) -> None:
-    run(small_models.unary(Path("m.onnx"), "Levitate", [1, 3, 8, 8]), photo).assert_one_message(
-        2, "Levitate"
-    )
+@pytest.mark.parametrize(
+    ("kind", "domain", "ir_version", "opset", "words"),
+    [
+        ("Levitate", "", 8, 17, "no operator Levitate; export"),
+        ("Levitate", "magic", 8, 17, "no operator magic:Levitate; export"),
+        ("Relu", "", 99, 17, "not 99; save"),
+        ("Relu", "", 8, 99, "reads opsets up to"),
+    ],
+)
+def test_what_onnx_runtime_lacks_gets_one_sentence(
+    photo: Path, kind: str, domain: str, ir_version: int, opset: int, words: str
+) -> None:
+    model = onnx.load(small_models.unary(Path("m.onnx"), kind, [1, 3, 8, 8]))
+    model.ir_version, model.opset_import[0].version = ir_version, opset
+    if domain:
+        model.graph.node[0].domain = domain
+        model.opset_import.add(domain=domain, version=1)
+    onnx.save(model, "m.onnx")
+    outcome = run(Path("m.onnx"), photo)
+    outcome.assert_one_message(2, words, "newer ONNX Runtime")
+    assert len(outcome.err) < 200
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,9 @@ def test_inspect_names_what_the_cuda_back_end_lacks() -> None:
     assert report["cuda"]["supported"] is False
     assert report["cuda"]["unsupported_operators"] == ["Levitate"]
     assert report["head"] is report["preparation"] is None
-    assert "Levitate" in framewell("inspect", model).succeeded().out
+    text = framewell("inspect", model).succeeded().out
+    assert "Levitate" in text
+    assert "may refuse it too" in text
 
 
 def test_inspect_keeps_metadata_as_text() -> None:
