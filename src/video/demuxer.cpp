@@ -47,6 +47,19 @@ std::string network_failure(int status) {
   }
 }
 
+/// For a file that did not open, where its name tells why.
+void refuse_by_name(const std::string& path) {
+  if (av_match_ext(path.c_str(), "m3u8,m3u,mpd,ffconcat,sdp") != 0) {
+    fail(ErrorCode::unreadable_source,
+         "local playlists are refused, since they can open any file; name its videos, or its URL");
+  }
+  if (av_match_ext(path.c_str(), "yuv,rgb,nv12") != 0) {
+    fail(ErrorCode::unreadable_source,
+         "raw video does not state its size; wrap it with `ffmpeg -f rawvideo -video_size WxH "
+         "-pixel_format FORMAT -i FILE -c copy video.nut`");
+  }
+}
+
 }  // namespace
 
 bool named_as_image(const std::filesystem::path& path) {
@@ -123,6 +136,7 @@ void Demuxer::open(const Address& address) {
   format->pb = io_.get();
   const int status = avformat_open_input(&format, hint.c_str(), nullptr, options.get());
   format_.reset(format);
+  if (file && status < 0) refuse_by_name(address.location);
   check_open(status);
   // These show any text file as a terminal would.
   if (format_is("tty,bin,xbin,adf,idf")) check_open(AVERROR_INVALIDDATA);

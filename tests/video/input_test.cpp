@@ -212,6 +212,10 @@ TEST_F(Input, WhatCannotBeReadGetsOneClearError) {
   EXPECT_TRUE(refused(folder.write("empty.mp4", ""), code, "empty.mp4: the file is empty"));
   EXPECT_TRUE(refused(folder.write("a.txt", std::string(9000, 'a')), code, "not a video"));
   EXPECT_TRUE(refused(folder.write("a.mp4", clip("hevc.mp4").substr(0, 500)), code, "moov atom"));
+  EXPECT_TRUE(refused(folder.write("a.yuv", std::string(9000, 'a')), code, "-video_size WxH"));
+  EXPECT_TRUE(
+      refused(folder.write("a.m3u8", "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\na.ts\n"), code,
+              "local playlists are refused"));
   EXPECT_TRUE(refused("ftp://127.0.0.1/a.mp4", code, "ftp URLs are not supported"));
   EXPECT_TRUE(refused("", ErrorCode::invalid_argument, "empty"));
   for (const char* name : {"half.jpg", "half.png"}) {
