@@ -5,8 +5,12 @@
 namespace framewell::cli {
 
 Runtime start_runtime(const CommonOptions& options, Console& console) {
+  // These cannot fall to the CPU, so the runtime must not announce that they will.
+  const ModelOptions& model = options.model;
+  const bool needs_gpu =
+      model.backend == "cuda" || model.provider == "cuda" || model.provider == "tensorrt";
   return Runtime(
-      {.devices = options.device,
+      {.devices = needs_gpu && options.device == "auto" ? "cuda" : options.device,
        .log_level = options.log_level,
        .log = [&console](LogLevel level, std::string_view text) { console.log(level, text); }});
 }

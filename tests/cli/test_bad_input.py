@@ -150,6 +150,8 @@ def test_without_a_gpu_auto_says_so_and_cuda_fails(detector: Path, photo: Path) 
     hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
     assert "CPU" in run(detector, "--device=auto", photo, env=hidden).succeeded().err.split("\n")[0]
     run(detector, "--device=cuda", photo, env=hidden).assert_one_message(2)
+    for choice in ["--backend=cuda", "--provider=cuda", "--provider=tensorrt"]:
+        run(detector, "--device=auto", choice, photo, env=hidden).assert_one_message(2)
 
 
 @pytest.mark.parametrize(
