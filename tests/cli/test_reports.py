@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import small_models
@@ -79,6 +80,15 @@ def test_bench_reports_full_batches(detector: Path, device: str, frames: list[st
     assert [step["batch"] for step in report["warmup"]] == [1, 2]
     assert ("prepare_ms" in report) == ("head_ms" in report) == bool(frames)
     assert not frames or min(report["prepare_ms"], report["head_ms"]) > 0
+
+
+def test_bench_takes_the_size() -> None:
+    nodes = [small_models.node("Add", "x row", "y")]
+    x, y = (small_models.tensor(name, ["N", 3, "h", "w"]) for name in "xy")
+    model = small_models.save(Path("m.onnx"), nodes, [x], [y], {"row": np.ones(16, np.float32)})
+    framewell("bench", model, "--size=16x8", "--batch=2", "--iterations=1").succeeded()
+    assert framewell("bench", model, "--size=8x16").status == 2
+    framewell("bench", model, "--size=16x8", "--shape=x=1x3x8x16").assert_one_message(2, "both")
 
 
 def test_bench_asks_for_open_axes() -> None:

@@ -45,12 +45,32 @@ Shape batch_shape(const TensorInfo& input, Shape shape, int batch) {
   return shape;
 }
 
+// The first input's shape at --size.
+Shape sized_shape(const ModelInfo& info, const InputOptions& size) {
+  if (info.inputs.empty() || info.inputs[0].shape.size() != 4) {
+    refuse("--size is for a model that takes an image; use --shape");
+  }
+  Shape shape = info.inputs[0].shape;
+  const auto is_channels = [](std::int64_t side) { return side == 1 || side == 3; };
+  const bool channels_last = !is_channels(shape[1]) && is_channels(shape[3]);
+  if (!channels_last && shape[1] < 0) shape[1] = 3;
+  shape[channels_last ? 1 : 2] = size.height.value();
+  shape[channels_last ? 2 : 3] = size.width.value();
+  return shape;
+}
+
 // Returns the shapes of one request, and sets `model` to load for them.
 NamedShapes plan_tensors(const BenchOptions& options, ModelOptions& model) {
   const ModelInfo info = inspect(options.model_path);
   NamedShapes shapes;
   for (const auto& [name, shape] : std::exchange(model.shapes, {})) {
     shapes[input_named(info, name, "--shape").name] = shape;
+  }
+  if (model.input.width) {
+    const Shape sized = sized_shape(info, model.input);
+    if (!shapes.try_emplace(info.inputs[0].name, sized).second) {
+      refuse("--size and --shape both give the shape of '{}'; leave one out", info.inputs[0].name);
+    }
   }
   for (const TensorInfo& input : info.inputs) {
     Shape& shape = shapes.try_emplace(input.name, input.shape).first->second;
