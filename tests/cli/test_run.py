@@ -186,3 +186,12 @@ def test_a_fall_to_raw_outputs_warns_once(video: Path, meter: Path) -> None:
     assert run(model, video, video).succeeded().err.count("raw outputs") == 1
     assert "warning" not in run(model, "--head=raw", video).succeeded().err
     assert "warning" not in run(meter, video).succeeded().err
+
+
+def test_the_summary_says_when_a_model_ran_singly(detector: Path, photo: Path) -> None:
+    fixed = small_models.detector(Path("fixed.onnx"), batch=1)
+    summary = run(fixed, photo).succeeded().err
+    assert "up to 8 were allowed, but here the model runs singly" in summary
+    assert "own buffers" in summary
+    assert "singly" not in run(fixed, "--max-batch=1", photo).succeeded().err
+    assert "singly" not in run(detector, photo).succeeded().err

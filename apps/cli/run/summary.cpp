@@ -35,10 +35,13 @@ std::string latency_text(const Tally& tally) {
   return text + '\n';
 }
 
-std::string batches_text(const EngineStats& engine) {
+std::string batches_text(const EngineStats& engine, int allowed) {
   std::string text;
   for (const auto& [size, count] : engine.batches) {
     text += fmt::format("{}{} of size {}", text.empty() ? "" : ", ", count, size);
+  }
+  if (engine.max_batch == 1 && allowed > 1) {
+    text += fmt::format(" (up to {} were allowed, but here the model runs singly)", allowed);
   }
   return fmt::format("{:12}{}\n", "batches", text);
 }
@@ -50,7 +53,9 @@ std::string memory_text(const MemoryReport& memory) {
     text += fmt::format("{}{} {}", text.empty() ? "" : ", ", to_string(kind),
                         bytes_text(use.peak_bytes));
   }
-  return text.empty() ? text : fmt::format("{:12}{}\n", "peak memory", text);
+  return text.empty()
+             ? text
+             : fmt::format("{:12}{} (Framewell's own buffers only)\n", "peak memory", text);
 }
 
 Json latency_json(const Tally& tally) {
@@ -104,7 +109,8 @@ std::string summary_text(const Summary& summary) {
   text +=
       fmt::format("{:12}{}, {} back end, loaded in {:.2f} s\n", "device",
                   printable(summary.engine.device), summary.engine.backend, summary.load_seconds);
-  if (tally.frames > 0) text += latency_text(tally) + batches_text(summary.engine);
+  if (tally.frames > 0)
+    text += latency_text(tally) + batches_text(summary.engine, summary.allowed_batch);
   return text + memory_text(summary.memory);
 }
 

@@ -17,6 +17,7 @@ struct Summary {
   bool interrupted = false;
   EngineStats engine;
   MemoryReport memory;
+  int allowed_batch = 1;
 };
 
 std::string summary_text(const Summary& summary);
