@@ -36,7 +36,7 @@ Hardware open_hardware(const std::string& devices, const std::shared_ptr<Ledger>
   try {
     const CudaModule& cuda = load_cuda_module();
     hardware.gpu = cuda.open_device(ordinal, ledger, log);
-    hardware.cuda = &cuda;
+    hardware.cuda = cuda.make_backend(hardware.gpu, log);
   } catch (const Error& error) {
     if (!hardware.automatic) throw;
     hardware.why_no_gpu = error.what();

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "backend/cuda_module.hpp"
+#include "backend/backend.hpp"
 
 namespace framewell {
 
@@ -11,7 +11,8 @@ namespace framewell {
 struct Hardware {
   std::shared_ptr<Device> host;
   std::shared_ptr<Device> gpu;  ///< Null without one, as is the module.
-  const CudaModule* cuda = nullptr;
+  /// One for all models, since each pair of cuDNN and cuBLAS handles leaves 39 KB of heap behind.
+  std::shared_ptr<Backend> cuda;
   bool automatic = false;  ///< The user lets work fall from the GPU to the CPU.
   std::string why_no_gpu;  ///< Where an automatic choice found none.
 

@@ -40,11 +40,6 @@ void check_choice(const ModelOptions& options, const Hardware& hardware) {
   }
 }
 
-Venue cuda_venue(const Hardware& hardware, const Log& log) {
-  return {hardware.cuda->make_backend(hardware.gpu, log), "cuda", hardware.gpu->name(), slots,
-          hardware.gpu};
-}
-
 }  // namespace
 
 std::shared_ptr<Engine::Impl> load_engine(const std::filesystem::path& path,
@@ -69,7 +64,8 @@ std::shared_ptr<Engine::Impl> load_engine(const std::filesystem::path& path,
   if (try_cuda) {
     try {
       if (model.not_cuda) throw Error(*model.not_cuda);
-      return std::make_shared<Engine::Impl>(model, options, cuda_venue(hardware, log), log);
+      const Venue venue{hardware.cuda, "cuda", hardware.gpu->name(), slots, hardware.gpu};
+      return std::make_shared<Engine::Impl>(model, options, venue, log);
     } catch (const Error& error) {
       const bool beyond_cuda = error.code() == ErrorCode::unsupported;
       if (!beyond_cuda && (only_cuda || !model.not_cuda)) throw;
