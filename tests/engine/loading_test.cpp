@@ -40,7 +40,11 @@ TEST_P(EngineOn, FailedLoadsAndReloadsUnderTrafficLeaveTheLedgerAndTheHeapAsThey
     throw Error(ErrorCode::cancelled, "stop");
   };
   const Frame frame = noise_frame(8, 8, 1);
-  runtime_->load(path, options).infer(frame);  // Libraries keep what their first use sets up.
+  {
+    // The runtime keeps the library handles of as many slots as a reload has alive at once.
+    const Engine replaced = runtime_->load(path, options);
+    runtime_->load(path, options).infer(frame);
+  }
   const std::int64_t heap = heap_in_use();
   constexpr int rounds = 100;
   for (int round = 0; round < rounds; ++round) {
