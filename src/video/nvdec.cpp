@@ -48,6 +48,8 @@ bool Nvdec::faithful(const AVCodecContext& codec) {
   if (id == AV_CODEC_ID_MPEG1VIDEO || id == AV_CODEC_ID_MPEG2VIDEO || id == AV_CODEC_ID_MPEG4) {
     return false;
   }
+  // While other processes share the GPU, its JPEG path can hand out an earlier picture.
+  if (id == AV_CODEC_ID_MJPEG) return false;
   // NVDEC's surfaces have even sides, but FFmpeg looks for chroma after an odd number of rows.
   if (codec.coded_width % 2 != 0 || codec.coded_height % 2 != 0) return false;
   // FFmpeg has every other layout reduced to 4:2:0.

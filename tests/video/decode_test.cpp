@@ -156,8 +156,7 @@ TEST(H264Watch, FindsGreyInEitherFraming) {
 TEST_P(Decode, OtherCodecs) {
   expect_pattern("hevc.mp4", Place::nvdec);
   expect_pattern("vp9.mkv", Place::nvdec);
-  // JPEG leaves the rounding of its transform open.
-  expect_pattern("mjpeg.avi", Place::either, 138, 102, 4);
+  expect_pattern("mjpeg.avi", Place::cpu, 138, 102);
 }
 
 TEST_P(Decode, Av1) {
