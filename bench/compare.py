@@ -52,7 +52,9 @@ class Bench:
 
     def check(self, name: str, batch: int) -> float:
         model, (_, side) = self.model(name), networks.NETWORKS[name]
-        images = np.random.default_rng(0).random((batch, 3, side, side), np.float32)
+        # Coarse blocks, since the networks average plain noise into nearly the same output.
+        blocks = np.random.default_rng(0).random((batch, 3, 16, 16), np.float32)
+        images = blocks.repeat(side // 16, axis=2).repeat(side // 16, axis=3)
         session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
         [expected] = session.run(None, {"images": images})
         with tempfile.TemporaryDirectory() as folder:
