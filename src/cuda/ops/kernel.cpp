@@ -3,6 +3,7 @@
 #include <nvrtc.h>
 
 #include <array>
+#include <mutex>
 
 #include "core/fail.hpp"
 #include "cuda/ops/kernel_prelude.hpp"
@@ -22,20 +23,14 @@ nvrtcResult destroy_program(nvrtcProgram program) { return nvrtcDestroyProgram(&
 
 class Kernel final : public Plan {
  public:
-  Kernel(std::string code, std::int64_t blocks) : code_(std::move(code)), blocks_(blocks) {
-    cudaLibrary_t library = nullptr;
-    cuda::check(
-        cudaLibraryLoadData(&library, code_.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
-        "loading a generated kernel");
-    library_.reset(library);
-    cuda::check(cudaLibraryGetKernel(&kernel_, library, "step"), "loading a generated kernel");
-  }
+  Kernel(std::string code, std::int64_t blocks) : code_(std::move(code)), blocks_(blocks) {}
 
   std::string name() const override { return "generated"; }
   std::string save() const override { return code_; }
 
   void enqueue(const Launch& launch) const override {
     if (blocks_ == 0) return;
+    std::call_once(loaded_, [this] { load(); });
     std::vector<void*> arguments;
     for (void* const& operand : launch.operands) arguments.push_back(const_cast<void**>(&operand));
     const dim3 grid(static_cast<unsigned>(blocks_), static_cast<unsigned>(launch.items));
@@ -44,10 +39,21 @@ class Kernel final : public Plan {
   }
 
  private:
-  std::string code_;  // The driver may load it lazily.
+  /// At the first launch, since the driver keeps some heap for good for each thread that loads a
+  /// library, and the threads that build plans are new for each model.
+  void load() const {
+    cudaLibrary_t library = nullptr;
+    check(cudaLibraryLoadData(&library, code_.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+          "loading a generated kernel");
+    library_.reset(library);
+    check(cudaLibraryGetKernel(&kernel_, library, "step"), "loading a generated kernel");
+  }
+
+  std::string code_;
   std::int64_t blocks_;
-  Handle<cudaLibrary_t, cudaLibraryUnload> library_;
-  cudaKernel_t kernel_ = nullptr;
+  mutable std::once_flag loaded_;
+  mutable Handle<cudaLibrary_t, cudaLibraryUnload> library_;
+  mutable cudaKernel_t kernel_ = nullptr;
 };
 
 }  // namespace
