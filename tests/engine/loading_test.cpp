@@ -30,39 +30,48 @@ std::int64_t heap_in_use() {
   return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
 }
 
-TEST_P(EngineOn, FailedLoadsAndReloadsUnderTrafficLeaveTheLedgerAndTheHeapAsTheyWere) {
-  const auto path = save(relu_model({-1, 3, 8, 8}));
-  const auto baseline = bytes_in_use(*runtime_);
+constexpr int failed_loads = 100;
+constexpr int reloads = 200;
+
+void fail_and_reload(const Runtime& runtime, const std::filesystem::path& path, int failures,
+                     int loads) {
+  const auto baseline = bytes_in_use(runtime);
   const ModelOptions options{.max_batch = 2, .head = Head::raw};
   ModelOptions failing = options;
   failing.on_warmup = [&](const WarmupStep&) {
-    EXPECT_NE(bytes_in_use(*runtime_), baseline);
+    EXPECT_NE(bytes_in_use(runtime), baseline);
     throw Error(ErrorCode::cancelled, "stop");
   };
+  for (int round = 0; round < failures; ++round) {
+    ASSERT_TRUE(fails(ErrorCode::cancelled, "stop", [&] { runtime.load(path, failing); }));
+    ASSERT_EQ(bytes_in_use(runtime), baseline);
+  }
   const Frame frame = noise_frame(8, 8, 1);
-  {
-    // The runtime keeps the library handles of as many slots as a reload has alive at once.
-    const Engine replaced = runtime_->load(path, options);
-    runtime_->load(path, options).infer(frame);
-  }
-  const std::int64_t heap = heap_in_use();
-  constexpr int rounds = 100;
-  for (int round = 0; round < rounds; ++round) {
-    ASSERT_TRUE(fails(ErrorCode::cancelled, "stop", [&] { runtime_->load(path, failing); }));
-    ASSERT_EQ(bytes_in_use(*runtime_), baseline);
-  }
   std::atomic<int> answered = 0;
   std::optional<Engine> engine;
-  for (int round = 0; round < 2 * rounds; ++round) {
-    engine = runtime_->load(path, options);
+  for (int round = 0; round < loads; ++round) {
+    engine = runtime.load(path, options);
     for (int i = 0; i < 10; ++i) {
       engine->submit(frame, {}, [&](const Result& result) { answered += result.error ? 0 : 1; });
     }
   }
   engine.reset();
-  EXPECT_EQ(answered, 2 * rounds * 10);
-  EXPECT_EQ(bytes_in_use(*runtime_), baseline);
-  EXPECT_LT(heap_in_use() - heap, 3 * rounds * 1024) << "a kilobyte is lost with each load";
+  EXPECT_EQ(answered, loads * 10);
+  EXPECT_EQ(bytes_in_use(runtime), baseline);
+}
+
+TEST_P(EngineOn, FailedLoadsAndReloadsUnderTrafficLeaveTheLedgerAsItWas) {
+  fail_and_reload(*runtime_, save(relu_model({-1, 3, 8, 8})), failed_loads, reloads);
+}
+
+TEST_P(EngineOn, FailedLoadsAndReloadsUnderTrafficLeaveTheHeapAsItWas) {
+  const auto path = save(relu_model({-1, 3, 8, 8}));
+  // The runtime keeps the library handles of as many slots as a reload has alive at once.
+  fail_and_reload(*runtime_, path, 1, 2);
+  const std::int64_t heap = heap_in_use();
+  fail_and_reload(*runtime_, path, failed_loads, reloads);
+  EXPECT_LT(heap_in_use() - heap, (failed_loads + reloads) * 1024)
+      << "a kilobyte is lost with each load";
 }
 
 TEST_P(EngineOn, NewWeightsUnderTheOldNameAreUsed) {
