@@ -1,7 +1,11 @@
-# framewell_library(NAME SOURCES ... [DEPENDS folder...] [LIBRARIES target...])
-# Makes the static library framewell_NAME, which sees include/ and src/.
+# framewell_library(NAME [SOURCES ...] [DEPENDS folder...] [LIBRARIES target...])
+# Makes the static library framewell_NAME, which sees include/ and src/. Without SOURCES, it is the
+# whole folder.
 function(framewell_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEPENDS;LIBRARIES")
+  if(NOT arg_SOURCES)
+    file(GLOB_RECURSE arg_SOURCES CONFIGURE_DEPENDS *.cpp *.cu)
+  endif()
   list(TRANSFORM arg_DEPENDS PREPEND framewell_)
   add_library(framewell_${name} STATIC ${arg_SOURCES})
   set_target_properties(framewell_${name} PROPERTIES LINKER_LANGUAGE CXX)
@@ -11,10 +15,14 @@ function(framewell_library name)
                         PUBLIC ${arg_DEPENDS} ${arg_LIBRARIES} Threads::Threads ${CMAKE_DL_LIBS})
 endfunction()
 
-# framewell_test(NAME SOURCES ... [DEPENDS folder...] [LIBRARIES target...])
-# Makes bin/NAME_test. Each case is a CTest test of its own, so that a skip shows as one.
+# framewell_test(NAME [SOURCES ...] [DEPENDS folder...] [LIBRARIES target...])
+# Makes bin/NAME_test, by default of the folder's *_test.cpp. Each case is a CTest test of its own,
+# so that a skip shows as one.
 function(framewell_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEPENDS;LIBRARIES")
+  if(NOT arg_SOURCES)
+    file(GLOB arg_SOURCES CONFIGURE_DEPENDS *_test.cpp)
+  endif()
   list(TRANSFORM arg_DEPENDS PREPEND framewell_)
   add_executable(${name}_test ${arg_SOURCES})
   target_include_directories(${name}_test PRIVATE "${PROJECT_SOURCE_DIR}/tests"

@@ -1,5 +1,6 @@
-framewell_library(test_networks SOURCES cases.cpp interpreter.cpp real_models.cpp
-                  DEPENDS graph test_support)
+file(GLOB shared_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER shared_sources EXCLUDE REGEX "_test\\.cpp$")
+framewell_library(test_networks SOURCES ${shared_sources} DEPENDS graph test_support)
 set_source_files_properties(interpreter.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
-framewell_test(graph SOURCES import_test.cpp lowering_test.cpp DEPENDS backend test_networks)
+framewell_test(graph DEPENDS backend test_networks)

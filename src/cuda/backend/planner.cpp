@@ -2,8 +2,7 @@
 
 #include "cuda/ops/convolution.hpp"
 #include "cuda/ops/generate.hpp"
-#include "cuda/ops/kernel.hpp"
-#include "cuda/ops/matmul.hpp"
+#include "cuda/ops/recipes.hpp"
 #include "graph/describe.hpp"
 #include "graph/filter.hpp"
 #include "graph/passes/passes.hpp"
@@ -54,11 +53,10 @@ Operations plan_operations(const Gpu& gpu, Workshop& workshop, Program& program,
   const std::vector<bool> refused = refused_by_cudnn(workshop, program, buckets);
 
   const int capability = gpu.properties().major * 10 + gpu.properties().minor;
-  const auto generated = [&](const Step& step) {
-    return workshop.order(kernel_recipe(generate_kernel(program, step), capability));
-  };
   Operations operations;
-  for (const Step& entry : program.entries) operations.entries.push_back(generated(entry));
+  for (const Step& entry : program.entries) {
+    operations.entries.push_back(workshop.order(recipe_for(program, entry, 1, capability)));
+  }
   for (std::size_t index = 0; index < program.steps.size(); ++index) {
     Step& step = program.steps[index];
     const bool on_cudnn = is_dense_convolution(step) && !refused[index];
@@ -72,10 +70,8 @@ Operations plan_operations(const Gpu& gpu, Workshop& workshop, Program& program,
       std::vector<Operation>& list = operations.buckets[items];
       if (on_cudnn) {
         list.push_back(workshop.order(cudnn_recipe(program, step, items, buckets).value()));
-      } else if (std::holds_alternative<graph::MatMul>(step.work)) {
-        list.push_back(workshop.order(matmul_recipe(program, step, items)));
       } else {
-        list.push_back(generated(step));
+        list.push_back(workshop.order(recipe_for(program, step, items, capability)));
       }
     }
   }

@@ -1,7 +1,4 @@
-framewell_library(cuda_ops
-  SOURCES convolution.cpp cudnn_plans.cpp formulas.cpp generate.cpp kernel.cpp kernel_writer.cpp
-          libraries.cpp matmul.cpp
-  DEPENDS cuda_runtime graph cudnn
+framewell_library(cuda_ops DEPENDS cuda_runtime graph cudnn
   LIBRARIES CUDA::cublasLt CUDA::nvrtc)
 
 # cudnn-frontend only describes layers, and optimising it would double the time to compile it.

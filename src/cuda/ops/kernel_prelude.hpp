@@ -14,6 +14,15 @@ using Uint8 = unsigned char;
 using Uint16 = unsigned short;
 using Uint64 = unsigned long long;
 
+// From compute capability 9.0 a kernel starts while the one before it still runs, and waits here.
+// The compiler may move a load through a __restrict__ pointer above this.
+__device__ __forceinline__ void await_inputs() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 struct Half {
   unsigned short bits;
   Half() = default;

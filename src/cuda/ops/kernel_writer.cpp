@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/shape.hpp"
 #include "cuda/ops/formulas.hpp"
 
 namespace framewell::cuda {
@@ -122,16 +123,20 @@ void KernelWriter::store(const std::string& lanes) {
 
 KernelSource KernelWriter::finish(std::int64_t blocks) const {
   std::string parameters;
-  std::string to_item;
+  std::string to_item = "await_inputs();\n";
   for (std::size_t i = 0; i < operands_.size(); ++i) {
     const graph::Buffer& buffer = program_.buffer(operands_[i]);
-    parameters +=
-        fmt::format("{}{}* __restrict__ p{}", i == 0 ? "" : ", const ", type_name(buffer.type), i);
+    parameters += fmt::format("{}{}* {}p{}", i == 0 ? "" : ", const ", type_name(buffer.type),
+                              buffer.storage == graph::Storage::constant ? "__restrict__ " : "", i);
     to_item += fmt::format("p{} += blockIdx.y * {}LL;\n", i, buffer.item_stride());
   }
   return {fmt::format("extern \"C\" __global__ void __launch_bounds__({}) step({}) {{\n{}{}}}\n",
                       block_threads, parameters, to_item, body_),
           operands_, blocks};
+}
+
+KernelSource KernelWriter::finish() const {
+  return finish(divide_up(threads(loops_), block_threads));
 }
 
 std::vector<Loop> merged_loops(const Shape& shape, const graph::AxisOrder& order,

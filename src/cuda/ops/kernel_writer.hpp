@@ -11,11 +11,14 @@ namespace framewell::cuda {
 
 inline constexpr int block_threads = 256;
 
-/// A kernel for any count of items: blockIdx.y is the item.
+/// A kernel named `step` for any count of items: blockIdx.y is the item. It calls `await_inputs`
+/// before it touches the arena, and has no `__restrict__` pointer into it.
 struct KernelSource {
   std::string text;
   std::vector<graph::View> operands;  ///< Its parameters, the output first.
   std::int64_t blocks = 0;            ///< For each item.
+  int threads = block_threads;
+  int shared_bytes = 0;  ///< Of `extern __shared__` memory.
 };
 
 /// One loop of a kernel. It may stand for several of the step's axes, of which `axis` is innermost.
@@ -61,6 +64,8 @@ class KernelWriter {
   std::string evaluate(const graph::Expr& expr);
   void store(const std::string& lanes);
   KernelSource finish(std::int64_t blocks) const;
+  /// With a thread for each step of the loops.
+  KernelSource finish() const;
 
  private:
   std::int64_t lane_stride(const graph::View& view) const;

@@ -1,2 +1,1 @@
-framewell_test(cuda_backend SOURCES host_program_test.cpp networks_test.cpp
-               DEPENDS cuda_backend engine test_networks)
+framewell_test(cuda_backend DEPENDS cuda_backend engine test_networks)

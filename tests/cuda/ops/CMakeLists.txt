@@ -1,1 +1,1 @@
-framewell_test(cuda_ops SOURCES generate_test.cpp DEPENDS cuda_ops test_networks)
+framewell_test(cuda_ops DEPENDS cuda_ops test_networks)
