@@ -5,6 +5,7 @@
 #include <future>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -27,6 +28,8 @@ struct EngineStats {
   std::map<int, std::int64_t> batches;  ///< How many ran of each size.
   std::int64_t compilations = 0;        ///< One for each set of input shapes.
   std::int64_t captures = 0;            ///< Of CUDA graphs.
+  std::int64_t cached_shapes = 0;       ///< Of those compiled after the load.
+  std::int64_t cached_shape_bytes = 0;  ///< See ModelOptions::shape_cache_bytes.
 };
 
 /// A loaded, warm model. Copies share it, and every call is safe from any thread. When the last
@@ -36,10 +39,17 @@ class FRAMEWELL_API Engine {
   /// Gets a failure in Result::error. Runs on one of the engine's threads, or on the caller's for
   /// a refusal, so it should be brief and must not wait for this engine.
   using Callback = std::function<void(Result)>;
+  using ListCallback = std::function<void(std::vector<Result>)>;
 
   Result infer(const Frame& frame, const RequestOptions& options = {}) const;
   /// In order, each with its own Result::error.
   std::vector<Result> infer(std::span<const Frame> frames,
+                            const RequestOptions& options = {}) const;
+  /// Parts of one frame, each warped upright straight from it. In order, each with its own
+  /// Result::error. What is found in a region is given in the frame's pixels.
+  std::vector<Result> infer(const Frame& frame, std::span<const Quad> regions,
+                            const RequestOptions& options = {}) const;
+  std::vector<Result> infer(const Frame& frame, std::span<const Box> regions,
                             const RequestOptions& options = {}) const;
   /// Raw tensors, with no preparation and no head.
   Result infer(const NamedTensors& inputs, const RequestOptions& options = {}) const;
@@ -50,8 +60,22 @@ class FRAMEWELL_API Engine {
   void submit(const Frame& frame, const RequestOptions& options, Callback done) const;
   void submit(const NamedTensors& inputs, const RequestOptions& options, Callback done) const;
 
+  /// Each region has its own Result::error, and takes a place in the queue.
+  std::future<std::vector<Result>> submit(const Frame& frame, std::span<const Quad> regions,
+                                          const RequestOptions& options = {}) const;
+  std::future<std::vector<Result>> submit(const Frame& frame, std::span<const Box> regions,
+                                          const RequestOptions& options = {}) const;
+  void submit(const Frame& frame, std::span<const Quad> regions, const RequestOptions& options,
+              ListCallback done) const;
+  void submit(const Frame& frame, std::span<const Box> regions, const RequestOptions& options,
+              ListCallback done) const;
+
   /// What the network sees of a frame: float32, in the shape of its input for a batch of one.
-  Tensor prepare(const Frame& frame) const;
+  Tensor prepare(const Frame& frame, const std::optional<Quad>& region = std::nullopt) const;
+
+  /// Times each step of the network alone, at the first shape that was warmed up. Only the `cuda`
+  /// back end can, and other work on the GPU disturbs it.
+  std::vector<LayerTime> profile(int batch) const;
 
   const ModelInfo& info() const noexcept;
   EngineStats stats() const;

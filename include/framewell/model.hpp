@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -15,12 +16,25 @@
 namespace framewell {
 
 /// How a model's outputs become a result.
-enum class Head { yolov5, yolov8, yolo_end_to_end, yolox, detr, classification, embedding, raw };
+enum class Head {
+  yolov5,
+  yolov8,
+  yolo_end_to_end,
+  yolox,
+  detr,
+  classification,
+  embedding,
+  db,   ///< Finds lines of text, as PP-OCR's detector does.
+  ctc,  ///< Reads one line of text.
+  raw,
+};
 
 enum class Resize {
   letterbox,         ///< Keeps the aspect ratio, centred on padding.
   letterbox_corner,  ///< The same, at the top left, as YOLOX is trained.
   stretch,           ///< Fills the input, whatever the aspect ratio.
+  fit_height,        ///< Fills the height, and takes the width that keeps the aspect ratio.
+  limit,             ///< Shrinks only what is larger than the input, to multiples of 32.
   crop,              ///< Keeps the aspect ratio, fills the input, and loses the margins.
 };
 
@@ -38,7 +52,8 @@ FRAMEWELL_API std::string_view to_string(Precision precision) noexcept;
 /// from 0 to 255 whatever the frame's depth. What is unset comes from the model's metadata and
 /// head.
 struct InputOptions {
-  std::optional<int> width;  ///< For a model that leaves its size open.
+  /// For a model that leaves its size open. With `fit_height` and `limit`, the largest size.
+  std::optional<int> width;
   std::optional<int> height;
   std::optional<Resize> resize;
   std::optional<ChannelOrder> order;
@@ -48,9 +63,16 @@ struct InputOptions {
   std::optional<float> padding;  ///< The level of a letterbox's margins.
 };
 
+/// The shapes that an input may have. Both ends count.
+struct ShapeRange {
+  Shape least;
+  Shape most;
+};
+
 struct WarmupStep {
+  std::vector<Shape> shapes;  ///< Of the inputs, for one item.
   int batch = 0;
-  int index = 0;  ///< Of `count` batch sizes.
+  int index = 0;  ///< Of `count` batch sizes at these shapes.
   int count = 0;
   double first_ms = 0;
   double steady_ms = 0;
@@ -67,10 +89,16 @@ struct ModelOptions {
   bool cuda_graphs = true;
   bool cache = true;  ///< Keep compiled layers in $XDG_CACHE_HOME/framewell or ~/.cache/framewell.
   std::optional<Head> head;
-  std::filesystem::path labels;  ///< Class names, one a line; else those in the metadata.
+  /// Class names or a recogniser's dictionary, one a line; else those in the metadata.
+  std::filesystem::path labels;
   InputOptions input;
   /// The shapes to warm up, for raw inputs that have open axes besides the batch.
   std::map<std::string, Shape> shapes;
+  /// Steps across these are warmed up, and a shape outside them is refused. A range of batch sizes
+  /// takes the place of `max_batch`.
+  std::map<std::string, ShapeRange> ranges;
+  /// What shapes that are compiled after the load may hold, beyond what they share with the others.
+  std::int64_t shape_cache_bytes = std::int64_t{1} << 30;
   std::function<void(const WarmupStep&)> on_warmup;
 };
 
@@ -94,6 +122,17 @@ struct ModelInfo {
   /// What keeps the model off the `cuda` back end; both are empty where it can run there.
   std::vector<std::string> unsupported_operators;
   std::string why_not_cuda;
+};
+
+/// One step of a compiled network, timed alone.
+struct LayerTime {
+  std::string name;  ///< Of the ONNX node that it came from.
+  std::string kind;  ///< What it computes, with its shapes.
+  std::string plan;  ///< What runs it.
+  double microseconds = 0;
+  double limit_microseconds = 0;  ///< What its bytes or its arithmetic take at the GPU's best rate.
+  std::int64_t bytes = 0;         ///< Each operand read or written once.
+  std::int64_t flops = 0;
 };
 
 /// Reads a model without running it. Needs no GPU.

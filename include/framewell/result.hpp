@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include <framewell/error.hpp>
@@ -9,12 +11,20 @@
 
 namespace framewell {
 
+/// For the `db` head. The defaults are PaddleOCR's.
+struct TextDetectionOptions {
+  float pixel_threshold = 0.3F;  ///< A pixel above this probability is text.
+  float line_threshold = 0.6F;   ///< The least mean probability of a line.
+  float unclip_ratio = 1.5F;     ///< A line grows by this times its area over its perimeter.
+};
+
 struct RequestOptions {
   float confidence = 0.25F;  ///< A detection's score must be above it.
   float iou = 0.45F;         ///< A box that overlaps a better one of its class by more is dropped.
   std::vector<int> classes;  ///< Only these are reported. Empty means all.
   int max_detections = 300;
   int top_k = 5;  ///< Of a classifier's classes.
+  TextDetectionOptions text;
   /// A request that has not started by then fails with ErrorCode::deadline_exceeded.
   std::optional<std::chrono::nanoseconds> deadline;
 };
@@ -25,6 +35,27 @@ struct Box {
   float top = 0;
   float right = 0;
   float bottom = 0;
+};
+
+struct Point {
+  float x = 0;
+  float y = 0;
+};
+
+/// A convex quadrilateral, in the same pixels as a Box. Its corners are the top left, top right,
+/// bottom right and bottom left of what it shows, so their order turns it upright.
+struct Quad {
+  std::array<Point, 4> corners{};
+};
+
+struct TextLine {
+  float score = 0;
+  Quad quad;
+};
+
+struct Text {
+  std::string utf8;
+  float score = 0;  ///< The mean over its characters; 0 without any.
 };
 
 /// Its name is ModelInfo::labels[class_id].
@@ -49,13 +80,15 @@ struct Timing {
   int batch = 0;
 };
 
-/// The model's head decides which member is filled. Lists are sorted by falling score.
+/// The model's head decides which member is filled. Detections and classes come best first.
 struct Result {
   std::optional<Error> error;  ///< Set only where a call reports a status instead of throwing.
   std::vector<Detection> detections;
   std::vector<ClassScore> classes;
   std::vector<float> embedding;  ///< Of unit length.
-  NamedTensors outputs;          ///< For the raw head and for raw tensors, in host memory.
+  std::vector<TextLine> lines;   ///< In reading order.
+  Text text;
+  NamedTensors outputs;  ///< For the raw head and for raw tensors, in host memory.
   Timing timing;
 };
 

@@ -66,6 +66,10 @@ class Executable {
   virtual std::int64_t captures() const = 0;
   /// See Engine::prepare. The frame is from Transfer::to_device. Safe from any thread.
   virtual Tensor prepare(const Frame& frame) = 0;
+  /// See Engine::profile. Safe from any thread.
+  virtual std::vector<LayerTime> profile(int /*items*/) {
+    throw Error(ErrorCode::unsupported, "only the cuda back end can time a model's layers");
+  }
 };
 
 class Backend {

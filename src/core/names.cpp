@@ -37,11 +37,11 @@ std::string_view to_string(DataType type) noexcept {
 
 std::string_view to_string(Head head) noexcept {
   return pick(head, {"yolov5", "yolov8", "yolo-end-to-end", "yolox", "detr", "classification",
-                     "embedding", "raw"});
+                     "embedding", "db", "ctc", "raw"});
 }
 
 std::string_view to_string(Resize resize) noexcept {
-  return pick(resize, {"letterbox", "letterbox-corner", "stretch", "crop"});
+  return pick(resize, {"letterbox", "letterbox-corner", "stretch", "fit-height", "limit", "crop"});
 }
 
 std::string_view to_string(ChannelOrder order) noexcept { return pick(order, {"rgb", "bgr"}); }

@@ -64,7 +64,11 @@ void Engine::submit(const NamedTensors& inputs, const RequestOptions& options,
   send(impl_, inputs, options, Loan::for_this_call, std::move(done));
 }
 
-Tensor Engine::prepare(const Frame& frame) const { return impl_->prepare(frame); }
+Tensor Engine::prepare(const Frame& frame, const std::optional<Quad>& /*region*/) const {
+  return impl_->prepare(frame);
+}
+
+std::vector<LayerTime> Engine::profile(int batch) const { return impl_->profile(batch); }
 
 const ModelInfo& Engine::info() const noexcept { return impl_->info(); }
 

@@ -27,6 +27,7 @@ class Engine::Impl {
   void submit(const NamedTensors& inputs, const RequestOptions& options, Loan loan, Callback done);
   std::vector<Result> infer(std::span<const Frame> frames, const RequestOptions& options);
   Tensor prepare(const Frame& frame);
+  std::vector<LayerTime> profile(int batch) const { return programs_.profile(batch); }
 
   /// Throws where waiting for an answer could never end.
   void check_may_wait() const;

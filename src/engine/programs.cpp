@@ -180,6 +180,21 @@ const Executable* Programs::Recent::compiled() const {
   return ready ? program.get()->executable.get() : nullptr;
 }
 
+std::vector<LayerTime> Programs::profile(int batch) const {
+  if (known_.empty()) {
+    fail(ErrorCode::invalid_argument, "{} has no shape to time; give one when it is loaded",
+         common_.name);
+  }
+  const auto& [item, program] = *known_.begin();
+  // An item may be a batch of its own.
+  const std::int64_t items =
+      divide_up(batch, std::max<std::int64_t>(1, common_rows(item).value_or(1)));
+  if (batch < 1 || items > program->executable->max_items()) {
+    fail(ErrorCode::invalid_argument, "{} was not loaded for a batch of {}", common_.name, batch);
+  }
+  return program->executable->profile(static_cast<int>(items));
+}
+
 void Programs::add_stats(EngineStats& stats) const {
   const std::lock_guard lock(mutex_);
   stats.max_batch = compilations_ > 0 ? batch_in_effect_ : max_batch_;

@@ -33,6 +33,7 @@ class Programs {
   /// A new shape is compiled on the calling thread, which holds up only callers with that shape.
   Route route(const Shapes& inputs);
 
+  std::vector<LayerTime> profile(int batch) const;
   void add_stats(EngineStats& stats) const;
 
  private:
