@@ -1,6 +1,3 @@
-find_package(GTest REQUIRED)
-include(GoogleTest)
-
 # Test bodies compile several times faster unoptimised, and the code they call stays optimised.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 

@@ -18,8 +18,8 @@ LAYERS: dict[str, list[str]] = {
     "cuda": ["backend"],
     "engine": ["backend", "schedule", "video"],
 }
-SOURCE_FOLDERS = ["include", "src", "apps", "examples", "bench", "tests"]
-SEARCH_PATH = ["include", "src", "tests", "apps"]
+SOURCE_FOLDERS = ["include", "src", "apps", "examples", "bench", "tests", "fuzz"]
+SEARCH_PATH = ["include", "src", "tests", "apps", "."]
 SUFFIXES = {".cpp", ".hpp", ".h", ".cu", ".cuh"}
 CUDA_FOLDERS = {"src/cuda", "tests/cuda"}
 
@@ -46,7 +46,7 @@ def may_include(folder: str, other: str) -> bool:
         return True
     if folder.startswith("src/"):
         return other in layers_below(folder.removeprefix("src/"))
-    if folder.startswith("tests/"):
+    if folder.startswith("tests/") or folder == "fuzz":
         return other not in CUDA_FOLDERS or folder in CUDA_FOLDERS
     return False
 

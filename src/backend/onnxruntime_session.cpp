@@ -4,6 +4,7 @@
 
 #include "backend/onnxruntime_api.hpp"
 #include "core/fail.hpp"
+#include "graph/export.hpp"
 
 namespace framewell::onnxruntime {
 namespace {
@@ -83,47 +84,69 @@ std::vector<const char*> pointers_to(const std::vector<std::string>& names) {
 }  // namespace
 
 struct Session::State {
+  explicit State(SessionOptions given);
+
+  /// `create` is one of ONNX Runtime's ways to make a session, less its environment and settings.
+  template <typename Create>
+  void open(const std::filesystem::path& model, Create create) {
+    OrtSession* made = nullptr;
+    check(api, create(environment.get(), settings.get(), &made), ErrorCode::invalid_model,
+          fmt::format("ONNX Runtime cannot load {}", model.string()));
+    session.reset(made);
+    inputs = names_of(api, *made, api.SessionGetInputCount, api.SessionGetInputName);
+    outputs = names_of(api, *made, api.SessionGetOutputCount, api.SessionGetOutputName);
+  }
+
   const OrtApi& api = open_api();
   SessionOptions options;
   Owned<OrtEnv> environment{nullptr, api.ReleaseEnv};
   Owned<OrtMemoryInfo> host{nullptr, api.ReleaseMemoryInfo};
+  Owned<OrtSessionOptions> settings{nullptr, api.ReleaseSessionOptions};
   Owned<OrtSession> session{nullptr, api.ReleaseSession};
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
 };
 
-Session::Session(const std::filesystem::path& model, const SessionOptions& options)
-    : state_(std::make_unique<State>()) {
-  const OrtApi& api = state_->api;
+Session::State::State(SessionOptions given) : options(std::move(given)) {
   const auto must = [&](OrtStatus* status) { check(api, status, ErrorCode::internal, setting_up); };
-  state_->options = options;
 
-  OrtEnv* environment = nullptr;
+  OrtEnv* made = nullptr;
   must(api.CreateEnvWithCustomLogger(drop_message, nullptr, ORT_LOGGING_LEVEL_FATAL, "framewell",
-                                     &environment));
-  state_->environment.reset(environment);
-  must(api.DisableTelemetryEvents(environment));
+                                     &made));
+  environment.reset(made);
+  must(api.DisableTelemetryEvents(made));
 
-  OrtMemoryInfo* host = nullptr;
-  must(api.CreateCpuMemoryInfo(OrtDeviceAllocator, OrtMemTypeDefault, &host));
-  state_->host.reset(host);
+  OrtMemoryInfo* memory = nullptr;
+  must(api.CreateCpuMemoryInfo(OrtDeviceAllocator, OrtMemTypeDefault, &memory));
+  host.reset(memory);
 
-  OrtSessionOptions* settings = nullptr;
-  must(api.CreateSessionOptions(&settings));
-  const Owned<OrtSessionOptions> owned(settings, api.ReleaseSessionOptions);
-  must(api.SetUserLoggingFunction(settings, forward_message, &state_->options));
-  must(api.SetSessionLogSeverityLevel(settings, ORT_LOGGING_LEVEL_WARNING));
-  must(api.SetIntraOpNumThreads(settings, options.threads));
+  OrtSessionOptions* chosen = nullptr;
+  must(api.CreateSessionOptions(&chosen));
+  settings.reset(chosen);
+  must(api.SetUserLoggingFunction(chosen, forward_message, &options));
+  must(api.SetSessionLogSeverityLevel(chosen, ORT_LOGGING_LEVEL_WARNING));
+  must(api.SetIntraOpNumThreads(chosen, options.threads));
   // Decoders share the cores. On two busy ones, spinning cost half as much CPU again for a frame.
-  must(api.AddSessionConfigEntry(settings, "session.intra_op.allow_spinning", "0"));
-  add_provider(api, *settings, options);
+  must(api.AddSessionConfigEntry(chosen, "session.intra_op.allow_spinning", "0"));
+  if (!options.rewrite) must(api.SetSessionGraphOptimizationLevel(chosen, ORT_DISABLE_ALL));
+  add_provider(api, *chosen, options);
+}
 
-  OrtSession* session = nullptr;
-  check(api, api.CreateSession(environment, model.c_str(), settings, &session),
-        ErrorCode::invalid_model, fmt::format("ONNX Runtime cannot load {}", model.string()));
-  state_->session.reset(session);
-  state_->inputs = names_of(api, *session, api.SessionGetInputCount, api.SessionGetInputName);
-  state_->outputs = names_of(api, *session, api.SessionGetOutputCount, api.SessionGetOutputName);
+Session::Session(const std::filesystem::path& model, const SessionOptions& options)
+    : state_(std::make_unique<State>(options)) {
+  state_->open(model, [&](OrtEnv* environment, OrtSessionOptions* settings, OrtSession** made) {
+    return state_->api.CreateSession(environment, model.c_str(), settings, made);
+  });
+}
+
+Session::Session(const graph::Graph& graph, const SessionOptions& options)
+    : state_(std::make_unique<State>(options)) {
+  const std::string bytes = graph::export_onnx(graph, graph::OutputTypes::inferred);
+  state_->open(graph.path,
+               [&](OrtEnv* environment, OrtSessionOptions* settings, OrtSession** made) {
+                 return state_->api.CreateSessionFromArray(environment, bytes.data(), bytes.size(),
+                                                           settings, made);
+               });
 }
 
 Session::~Session() = default;

@@ -14,7 +14,7 @@ void expect_random_agreement(unsigned seed, const std::filesystem::path& path) {
   const graph::Graph model = graph::import_onnx(random_network(seed).save(path));
   const std::vector<Shape> shapes = input_shapes(model);
   const std::vector items{random_inputs(model, shapes, 0), random_inputs(model, shapes, 1)};
-  const onnxruntime::Session reference(path);
+  const onnxruntime::Session reference(path, {.rewrite = false});
   const std::vector expected{reference.run(items[0]), reference.run(items[1])};
 
   for (const Precision precision : {Precision::float32, Precision::float16}) {

@@ -26,7 +26,7 @@ TEST_P(RandomNetwork, AgreesWithOnnxRuntime) {
                                                                 .buckets = {items + items / 3},
                                                                 .slots = 1,
                                                                 .precision = precision});
-  const onnxruntime::Session reference(path);
+  const onnxruntime::Session reference(path, {.rewrite = false});
   Transfer transfer(gpu, "test");
   for (int round = 0; round < 2; ++round) {
     std::vector<Result> results(items);
