@@ -150,6 +150,9 @@ HeadSpec lay_out(Head kind, const Evidence& model, ErrorCode code) {
     case Head::classification:
     case Head::embedding:
       return require(lay_out_vector, "[N,values]");
+    case Head::db:
+    case Head::ctc:
+      fail(ErrorCode::unsupported, "the {} head cannot be decoded yet", to_string(kind));
     case Head::raw:
       return head;
   }
