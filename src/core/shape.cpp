@@ -21,11 +21,15 @@ std::int64_t element_count(const Shape& shape) {
   return count;
 }
 
-std::int64_t checked_bytes(DataType type, const Shape& shape) {
+void check_rank(const Shape& shape) {
   if (shape.size() > limits::tensor_rank) {
     fail(ErrorCode::limit_exceeded, "a tensor has {} axes, and the limit is {}", shape.size(),
          limits::tensor_rank);
   }
+}
+
+std::int64_t checked_bytes(DataType type, const Shape& shape) {
+  check_rank(shape);
   const std::int64_t count = element_count(shape);
   if (count > limits::tensor_bytes / size_of(type)) {
     fail(ErrorCode::limit_exceeded, "a {} tensor of shape {} is past the limit of {} GiB",

@@ -10,6 +10,9 @@ namespace framewell {
 /// Throws where a side is negative or the product overflows.
 std::int64_t element_count(const Shape& shape);
 
+/// Throws past limits::tensor_rank.
+void check_rank(const Shape& shape);
+
 /// Throws past limits::tensor_rank or limits::tensor_bytes.
 std::int64_t checked_bytes(DataType type, const Shape& shape);
 

@@ -86,6 +86,7 @@ class Comparison {
       const auto& other = std::get<Conv>(b.work);
       if (axis != 0 || !same_contents(conv->weights, other.weights)) return false;
     }
+    if (const auto* top = std::get_if<TopK>(&a.work); top && top->axis == axis) return false;
     if (std::holds_alternative<Pool>(a.work) && axis != 0) return false;
     const std::vector<View> reads = reads_of(a);
     const std::vector<View> other_reads = reads_of(b);

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <framewell/limits.hpp>
-
 #include "core/elements.hpp"
 #include "core/fail.hpp"
 #include "core/shape.hpp"
@@ -26,7 +24,7 @@ HostMemory constants_of(Program& program) {
 
 /// Sizes are checked on the finished program, since a proof lowers far more rows than would fit.
 std::int64_t checked_count(const Shape& shape) {
-  if (shape.size() > limits::tensor_rank) checked_bytes(DataType::uint8, shape);
+  check_rank(shape);
   return element_count(shape);
 }
 
@@ -35,7 +33,7 @@ bool compares(Op op) { return op == Op::equal || op == Op::less || op == Op::les
 }  // namespace
 
 DataType Builder::narrow_type() const {
-  return precision_ == Precision::float16 ? DataType::float16 : DataType::float32;
+  return precision_ == Precision::float16 && !precise_ ? DataType::float16 : DataType::float32;
 }
 
 void Builder::spend(std::int64_t elements) {
@@ -168,7 +166,9 @@ Value Builder::reshape(const Value& value, const Shape& shape) {
 
 View Builder::stored(const Value& value) {
   if (const View* view = value.expr.plain_view()) return *view;
-  return stored_as(value, storage_type(value), storage_order(value));
+  View view = stored_as(value, storage_type(value), storage_order(value));
+  program_.buffers[view.buffer].precise |= value.use.precise;
+  return view;
 }
 
 View Builder::stored_as(const Value& value, DataType type, const AxisOrder& order) {
@@ -180,7 +180,7 @@ View Builder::stored_as(const Value& value, DataType type, const AxisOrder& orde
 
 View Builder::narrowed(View constant) {
   const int next = static_cast<int>(program_.buffers.size());
-  const auto [twin, first] = narrowed_.try_emplace(constant.buffer, next);
+  const auto [twin, first] = narrowed_.try_emplace({constant.buffer, narrow_type()}, next);
   if (first) {
     Buffer buffer = program_.buffer(constant);
     buffer.type = narrow_type();
@@ -210,7 +210,8 @@ Value Builder::with_padded_channels(const Value& value) {
 View Builder::for_tensor_cores(const Value& value) {
   if (const View* view = value.expr.plain_view()) {
     for (const auto& [shown, padded] : padded_) {
-      if (same_elements(*view, shown)) return padded;
+      if (same_elements(*view, shown) && program_.buffer(padded).type == narrow_type())
+        return padded;
     }
     const Buffer& buffer = program_.buffer(*view);
     if (buffer.type == narrow_type() && suits_tensor_cores(*view, buffer.item_stride()))
@@ -224,7 +225,7 @@ View Builder::for_tensor_cores(const Value& value) {
 
 DataType Builder::storage_type(const Value& value) const {
   if (compute_type(value.type) != DataType::float32) return value.type;
-  if (is_constant(value)) return DataType::float32;
+  if (is_constant(value) || value.use.precise) return DataType::float32;
   // What follows a convolution is stored as the convolution would, so that the two can fuse.
   const auto follows_convolution = [&](const Term& term) {
     return term.op == Op::load &&
@@ -245,7 +246,7 @@ AxisOrder Builder::storage_order(const Value& value) const {
 }
 
 View Builder::allocate(DataType type, const Shape& shape, const AxisOrder& order, Storage storage) {
-  Buffer buffer{storage, type, checked_count(shape), {}};
+  Buffer buffer{storage, type, checked_count(shape), {}, precise_};
   if (storage == Storage::constant) {
     spend(buffer.elements);
     buffer.constant = Tensor::make(type, {buffer.elements}, [](std::span<std::byte> bytes) {
@@ -267,7 +268,7 @@ void Builder::store(const View& destination, const Value& value) {
 
 void Builder::emit(const View& output, decltype(Step::work) work) {
   if (std::holds_alternative<Conv>(work)) convolved_.push_back(output);
-  program_.steps.push_back({node_, output, std::move(work)});
+  program_.steps.push_back({node_, output, std::move(work), {node_}});
 }
 
 }  // namespace framewell::graph

@@ -30,8 +30,11 @@ class Builder {
       : precision_(precision), folding_budget_(folding_budget) {}
 
   Program& program() { return program_; }
-  /// Names the steps that follow.
-  void enter(const std::string& node) { node_ = node; }
+  /// Names the steps that follow, and says whether they are float32 whatever the precision.
+  void enter(const std::string& node, bool precise = false) {
+    node_ = node;
+    precise_ = precise;
+  }
   /// The type of what tensor cores read and write.
   DataType narrow_type() const;
 
@@ -81,8 +84,9 @@ class Builder {
   std::int64_t folding_budget_;
   Program program_;
   std::string node_;
+  bool precise_ = false;
   std::vector<View> convolved_;
-  std::map<int, int> narrowed_;
+  std::map<std::pair<int, DataType>, int> narrowed_;
   std::vector<std::pair<View, View>> padded_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "core/fail.hpp"
 #include "core/shape.hpp"
@@ -16,7 +17,7 @@ namespace {
 constexpr int oldest_opset = 7;
 
 Value add_input(Builder& builder, const TensorInfo& info, const Shape& shape, const Use& use) {
-  builder.enter(info.name);
+  builder.enter(info.name, use.precise);
   const int rank = static_cast<int>(shape.size());
   Value given = Builder::value_of(
       builder.allocate(info.type, shape, row_major(rank), Storage::external), info.type);
@@ -67,6 +68,29 @@ std::vector<Value> lower_node(Call& call) {
   }
 }
 
+bool moves_precise_values(const Call& call) {
+  const Role role = find_operator(call.node.op)->role;
+  return (role == Role::keeps_axes || role == Role::moves_axes) &&
+         std::any_of(call.uses.begin(), call.uses.end(),
+                     [](const Use& use) { return use.precise; });
+}
+
+/// A value that is still an expression takes its nodes' arithmetic into the steps that read it.
+struct Origins {
+  std::unordered_map<std::string, std::set<std::string>> unstored;
+
+  std::set<std::string> of(const std::string& node, const std::vector<std::string>& inputs) {
+    // Far more than an expression holds, unless the chain is of nodes that do nothing.
+    constexpr std::size_t most = 256;
+    std::set<std::string> nodes{node};
+    for (const std::string& input : inputs) {
+      const std::set<std::string>& more = unstored[input];
+      if (more.size() < most) nodes.insert(more.begin(), more.end());
+    }
+    return nodes;
+  }
+};
+
 /// Enough to reshape, convert and scale every weight, and for tables such as position embeddings.
 std::int64_t folding_budget(const Graph& graph) {
   std::int64_t budget = 1 << 24;
@@ -88,15 +112,16 @@ void check_sizes(const Program& program, const Step& step) {
 
 }  // namespace
 
-Program lower(const Graph& graph, const std::vector<Shape>& inputs, Precision precision) {
-  Program program = lower_at_any_size(graph, inputs, precision);
+Program lower(const Graph& graph, const std::vector<Shape>& inputs, Precision precision,
+              const std::set<std::string>& precise) {
+  Program program = lower_at_any_size(graph, inputs, precision, precise);
   for (const Step& step : program.entries) check_sizes(program, step);
   for (const Step& step : program.steps) check_sizes(program, step);
   return program;
 }
 
-Program lower_at_any_size(const Graph& graph, const std::vector<Shape>& inputs,
-                          Precision precision) {
+Program lower_at_any_size(const Graph& graph, const std::vector<Shape>& inputs, Precision precision,
+                          const std::set<std::string>& precise) {
   if (const auto missing = unsupported_operators(graph); !missing.empty()) {
     fail(ErrorCode::unsupported, "unsupported operators: {}", fmt::join(missing, ", "));
   }
@@ -105,7 +130,7 @@ Program lower_at_any_size(const Graph& graph, const std::vector<Shape>& inputs,
   }
   Builder builder(precision, folding_budget(graph));
   Program& program = builder.program();
-  auto uses = find_uses(graph);
+  auto uses = find_uses(graph, precise);
   std::unordered_map<std::string, Value> values;
   for (const auto& [name, tensor] : graph.constants) values[name] = builder.constant(tensor);
   for (std::size_t i = 0; i < graph.inputs.size(); ++i) {
@@ -118,8 +143,8 @@ Program lower_at_any_size(const Graph& graph, const std::vector<Shape>& inputs,
     if (found == values.end()) fail(ErrorCode::unsupported, "'{}' is not computed", name);
     return found->second;
   };
+  Origins origins;
   for (const Node& node : graph.nodes) {
-    builder.enter(node.name);
     Call call{builder, node, graph.opset, {}, {}};
     for (const std::string& name : node.inputs) {
       call.inputs.push_back(name.empty() ? nullptr : &value_named(name));
@@ -127,14 +152,21 @@ Program lower_at_any_size(const Graph& graph, const std::vector<Shape>& inputs,
     for (const std::string& name : node.outputs) call.uses.push_back(uses[name]);
     if (node.outputs.empty()) continue;
 
+    builder.enter(node.name, precise.contains(node.name) || moves_precise_values(call));
+    const std::size_t first_step = program.steps.size();
+    const std::set<std::string> nodes = origins.of(node.name, node.inputs);
     std::vector<Value> results = lower_node(call);
     for (std::size_t i = 0; i < results.size(); ++i) {
       Value& value = results[i];
       value.use = call.uses[i];
       if (should_store(builder, program, value))
         value.expr = load(builder.stored(value), value.type);
+      if (!value.expr.plain_view() && !builder.is_constant(value)) {
+        origins.unstored[node.outputs[i]] = nodes;
+      }
       values[node.outputs[i]] = std::move(value);
     }
+    for (Step& step : std::span(program.steps).subspan(first_step)) step.nodes = nodes;
   }
 
   for (const TensorInfo& info : graph.outputs) {
@@ -143,6 +175,7 @@ Program lower_at_any_size(const Graph& graph, const std::vector<Shape>& inputs,
     const View view =
         builder.allocate(info.type, value.shape, row_major(value.rank()), Storage::output);
     builder.store(view, value);
+    program.steps.back().nodes = origins.unstored[info.name];
     program.outputs.push_back(view);
   }
   return std::move(program);

@@ -4,11 +4,26 @@
 
 namespace framewell::graph {
 
+Expr statistic(int index, DataType type) {
+  return {{Term{.op = Op::accumulator, .type = type, .integer = index}}};
+}
+
 const Expr* expr_of(const Step& step) {
   if (const auto* map = std::get_if<Map>(&step.work)) return &map->expr;
   if (const auto* reduce = std::get_if<Reduce>(&step.work)) return &reduce->expr;
   if (const auto* conv = std::get_if<Conv>(&step.work)) return &conv->epilogue;
+  if (const auto* rows = std::get_if<Rows>(&step.work)) return &rows->result;
+  if (const auto* attention = std::get_if<Attention>(&step.work)) return &attention->scores;
   return nullptr;
+}
+
+std::vector<Expr*> exprs_of(Step& step) {
+  std::vector<Expr*> exprs;
+  if (auto* rows = std::get_if<Rows>(&step.work)) {
+    for (Rows::Reduction& reduction : rows->reductions) exprs.push_back(&reduction.expr);
+  }
+  if (const Expr* expr = expr_of(step)) exprs.push_back(const_cast<Expr*>(expr));
+  return exprs;
 }
 
 void for_each_read(Step& step, const std::function<void(View&)>& visit) {
@@ -17,8 +32,16 @@ void for_each_read(Step& step, const std::function<void(View&)>& visit) {
   if (auto* product = std::get_if<MatMul>(&step.work)) {
     visit(product->left);
     visit(product->right);
+    if (product->bias) visit(*product->bias);
+    if (product->residual) visit(*product->residual);
   }
-  if (auto* expr = const_cast<Expr*>(expr_of(step))) {
+  if (auto* top = std::get_if<TopK>(&step.work)) visit(top->input);
+  if (auto* attention = std::get_if<Attention>(&step.work)) {
+    visit(attention->query);
+    visit(attention->key);
+    visit(attention->value);
+  }
+  for (Expr* expr : exprs_of(step)) {
     for (Term& term : expr->terms) {
       if (term.reads()) visit(term.view);
     }

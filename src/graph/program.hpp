@@ -2,6 +2,8 @@
 
 #include <array>
 #include <functional>
+#include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -24,6 +26,7 @@ struct Buffer {
   DataType type = DataType::float32;
   std::int64_t elements = 0;  ///< Of one item.
   Tensor constant;            ///< Dense, and converted to `type` when it is uploaded.
+  bool precise = false;       ///< It was asked for in float32, so no pass may narrow it.
 
   bool in_arena() const { return storage != Storage::constant && storage != Storage::external; }
   std::int64_t item_stride() const { return in_arena() ? elements : 0; }
@@ -38,6 +41,30 @@ struct Reduce {
   Op op = Op::add;  ///< Or multiply, minimum or maximum.
   Shape shape;
   Expr expr;
+};
+
+/// Several reductions along the same axes of `shape`, and then a map. In their expressions,
+/// `statistic(i)` is what reduction i gave for the row.
+struct Rows {
+  struct Reduction {
+    Op op = Op::add;
+    Expr expr;
+  };
+
+  Shape shape;
+  Shape kept;  ///< The same, with a side of 1 along the rows.
+  std::vector<Reduction> reductions;
+  Expr result;  ///< Has the output's shape, which is one of those two.
+};
+
+Expr statistic(int index, DataType type);
+
+/// The int64 places of the first few along an axis, in order. Of equal ones the earlier comes
+/// first, and NaN is the largest.
+struct TopK {
+  View input;
+  int axis = 0;
+  bool largest = true;
 };
 
 /// Height, then width.
@@ -72,16 +99,36 @@ struct Conv {
 };
 
 /// [B,M,K] by [B,K,N]. Each has a stride of 1 along one of its last two axes, and its matrices are
-/// evenly spaced across items too. The output is dense.
+/// evenly spaced across items too. The output is dense, and is curve(product + bias + residual).
 struct MatMul {
+  enum class Curve { none, relu, gelu };
+
   View left;
   View right;
+  /// Both have the output's shape and type. The bias is a constant that varies only along N.
+  std::optional<View> bias;
+  std::optional<View> residual;
+  Curve curve = Curve::none;
+};
+
+/// softmax(scores) by the values, for [A,B,M,D] queries, [A,B,N,D] keys and [A,B,N,E] values, all
+/// float16 with any strides.
+struct Attention {
+  static constexpr std::int64_t widest_head = 128;
+
+  View query;
+  View key;
+  View value;
+  Expr scores;               ///< [A,B,M,N]. Its accumulator is a query's product with a key.
+  bool nan_is_zero = false;  ///< For a row that is wholly masked.
 };
 
 struct Step {
   std::string name;  ///< Of the node that it came from.
   View output;
-  std::variant<Map, Reduce, Pool, Conv, MatMul> work;
+  std::variant<Map, Reduce, Pool, Conv, MatMul, TopK, Rows, Attention> work;
+  /// All the nodes whose arithmetic it may hold. A pass that joins steps joins these.
+  std::set<std::string> nodes;
 };
 
 /// A model at one set of input shapes, as steps that each take about one kernel. It describes one
@@ -96,8 +143,10 @@ struct Program {
   const Buffer& buffer(const View& view) const { return buffers[view.buffer]; }
 };
 
-/// Null for the steps that have none.
+/// Null for the steps that have none. Of rows, it is the result.
 const Expr* expr_of(const Step& step);
+/// With the reductions of rows too.
+std::vector<Expr*> exprs_of(Step& step);
 
 void for_each_read(Step& step, const std::function<void(View&)>& visit);
 std::vector<View> reads_of(const Step& step);

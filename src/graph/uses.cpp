@@ -4,7 +4,8 @@
 
 namespace framewell::graph {
 
-std::unordered_map<std::string, Use> find_uses(const Graph& graph) {
+std::unordered_map<std::string, Use> find_uses(const Graph& graph,
+                                               const std::set<std::string>& precise) {
   std::unordered_map<std::string, Use> uses;
   for (const TensorInfo& output : graph.outputs) {
     Use& use = uses[output.name];
@@ -17,7 +18,9 @@ std::unordered_map<std::string, Use> find_uses(const Graph& graph) {
     Use onward;
     bool all_narrow = true;
     for (const std::string& name : node->outputs) {
-      const Use& use = uses[name];
+      Use& use = uses[name];
+      onward.precise |= use.precise;
+      use.precise |= precise.contains(node->name);
       onward.readers += use.readers;
       onward.convolution |= use.convolution;
       onward.output |= use.output;
@@ -33,6 +36,7 @@ std::unordered_map<std::string, Use> find_uses(const Graph& graph) {
       if (name.empty()) continue;
       Use& use = uses[name];
       ++use.readers;
+      use.precise |= precise.contains(node->name) || (moves && onward.precise);
       use.only_elementwise &= role == Role::elementwise;
       use.convolution |= role == Role::convolution || (keeps_axes && onward.convolution);
       use.output |= node->op == "Identity" && onward.output;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <unordered_map>
 
@@ -16,8 +17,10 @@ struct Use {
   bool convolution = false;  ///< It reaches one with its axes unchanged too.
   bool output = false;
   bool wholly_narrowed = false;  ///< One reader alone takes all of it to tensor cores.
+  bool precise = false;          ///< It comes from, or reaches unchanged, a node that is float32.
 };
 
-std::unordered_map<std::string, Use> find_uses(const Graph& graph);
+std::unordered_map<std::string, Use> find_uses(const Graph& graph,
+                                               const std::set<std::string>& precise = {});
 
 }  // namespace framewell::graph

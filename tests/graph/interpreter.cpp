@@ -8,6 +8,7 @@
 #include "graph/evaluate.hpp"
 #include "graph/filter.hpp"
 #include "graph/memory_plan.hpp"
+#include "graph/top_k.hpp"
 
 namespace framewell::test {
 namespace {
@@ -34,6 +35,12 @@ class Interpreter {
       return evaluate(*reduce, step.output, memory);
     }
     const Shape& shape = step.output.shape;
+    if (const auto* top = std::get_if<TopK>(&step.work)) {
+      const Tensor places =
+          top_places(read(top->input, item), top->axis, shape[top->axis], top->largest);
+      const View view{scratch(places), 0, shape, dense_strides(shape)};
+      return evaluate(Map{load(view, DataType::int64)}, step.output, memory);
+    }
     Expr expr = load({sums_buffer, 0, shape, dense_strides(shape)}, DataType::float32);
     sums_.clear();
     if (const auto* pool = std::get_if<Pool>(&step.work)) run_pool(*pool, shape);
@@ -60,6 +67,13 @@ class Interpreter {
 
  private:
   static constexpr int sums_buffer = -2;
+
+  /// A buffer outside the arena.
+  int scratch(const Tensor& tensor) {
+    program_.buffers.push_back(
+        {Storage::constant, tensor.type(), element_count(tensor.shape()), tensor});
+    return static_cast<int>(program_.buffers.size()) - 1;
+  }
 
   HostArray array(int index) {
     if (index == sums_buffer) return {DataType::float32, sums_.data()};

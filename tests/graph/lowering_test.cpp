@@ -7,6 +7,7 @@
 #include "graph/analysis.hpp"
 #include "graph/cases.hpp"
 #include "graph/describe.hpp"
+#include "graph/fusion_cases.hpp"
 #include "graph/interpreter.hpp"
 #include "graph/lower.hpp"
 #include "graph/memory_plan.hpp"
@@ -68,11 +69,16 @@ TEST_P(Operators, AgreeWithOnnxRuntime) { expect_agreement(GetParam()); }
 INSTANTIATE_TEST_SUITE_P(Lowering, Operators, testing::ValuesIn(operator_cases()),
                          testing::PrintToStringParamName());
 
+INSTANTIATE_TEST_SUITE_P(Fusion, Operators, testing::ValuesIn(fusion_cases()),
+                         testing::PrintToStringParamName());
+
 TEST(Lowering, EverySupportedOperatorHasACase) {
   std::set<std::string> used;
-  for (const Case& each : operator_cases()) {
-    const ModelBuilder model = each.model();
-    for (const graph::Node& node : model.graph().nodes) used.insert(node.op);
+  for (const auto* cases : {&operator_cases(), &fusion_cases()}) {
+    for (const Case& each : *cases) {
+      const ModelBuilder model = each.model();
+      for (const graph::Node& node : model.graph().nodes) used.insert(node.op);
+    }
   }
   for (const auto& entry : graph::all_operators())
     EXPECT_THAT(used, testing::Contains(entry.first));
@@ -116,6 +122,39 @@ TEST(Lowering, BatchNormFoldsIntoTheConvolution) {
   ASSERT_GE(steps.size(), 3);
   EXPECT_THAT(std::vector(steps.begin(), steps.begin() + 3),
               ElementsAre(StartsWith("conv"), StartsWith("conv"), StartsWith("reduce")));
+}
+
+TEST(Lowering, NamedNodesRunInFloat32AndTheRestDoNot) {
+  ModelBuilder m;
+  const auto small = m.conv(m.input("x", {1, 3, 6, 6}), 3, 8, 3);
+  const std::size_t first = m.graph().nodes.size();
+  const auto huge = m.conv(m.node("Mul", {small, m.scalar(1e7F)}), 8, 8, 3);
+  const auto joined = m.node("Concat", {huge, huge}, {{"axis", std::int64_t{1}}});
+  const auto product = m.node("MatMul", {joined, m.weights({6, 6})});
+  const auto tamed = m.node("Mul", {product, m.scalar(1e-7F)});
+  std::set<std::string> precise;
+  for (const graph::Node& node : std::span(m.graph().nodes).subspan(first)) {
+    if (node.op != "Concat") precise.insert(node.name);
+  }
+  m.output("y", m.conv(tamed, 16, 8, 1));
+
+  Program program = lower(m.graph(), input_shapes(m.graph()), Precision::float16, precise);
+  std::set<std::string> named;
+  std::vector<DataType> types;
+  for (const graph::Step& step : program.steps) {
+    named.insert(step.nodes.begin(), step.nodes.end());
+    if (std::holds_alternative<graph::Conv>(step.work) ||
+        std::holds_alternative<graph::MatMul>(step.work)) {
+      types.push_back(program.buffer(step.output).type);
+    }
+  }
+  using enum DataType;
+  EXPECT_THAT(types, ElementsAre(float16, float32, float32, float16));
+  EXPECT_THAT(named, testing::IsSupersetOf(precise));
+  optimize(program);
+  const TempFolder folder;
+  expect_agreement(m.save(folder.path() / "model.onnx"), program,
+                   {random_inputs(m.graph(), input_shapes(m.graph()), 0)}, 5e-3);
 }
 
 TEST(MemoryPlan, AChainNeedsRoomForTwoLayers) {
@@ -182,6 +221,17 @@ TEST(Rows, AreNotIndependentWhereTheyMeet) {
     const auto rows = m.node("Gather", {m.node("Shape", {x}), m.integers({0})});
     return m.node("Mul", {x, m.node("CastLike", {rows, x})});
   }));
+}
+
+TEST(Rows, AreIndependentInASelectionAlongAnotherAxis) {
+  const auto along = [](std::int64_t axis) {
+    return independent([=](auto& m, auto& x) {
+      const auto rows = m.node("Gather", {m.node("Shape", {x}), m.integers({axis})});
+      return m.node("TopK", {x, rows}, {{"axis", axis}}, 2)[0];
+    });
+  };
+  EXPECT_TRUE(along(1));
+  EXPECT_FALSE(along(0));
 }
 
 TEST(Rows, AreNotIndependentWhereOnlyTheFirstFewPass) {

@@ -5,6 +5,7 @@
 
 #include "core/shape.hpp"
 #include "cuda/ops/formulas.hpp"
+#include "cuda/ops/top_k_kernel.hpp"
 #include "cuda/ops/window_kernels.hpp"
 
 namespace framewell::cuda {
@@ -102,6 +103,9 @@ KernelSource generate_kernel(const Program& program, const Step& step) {
   }
   if (const auto* conv = std::get_if<graph::Conv>(&step.work)) {
     return conv_kernel(program, step, *conv);
+  }
+  if (const auto* top = std::get_if<graph::TopK>(&step.work)) {
+    return top_k_kernel(program, step, *top);
   }
   return reduce_kernel(program, step, std::get<graph::Reduce>(step.work));
 }

@@ -94,6 +94,10 @@ void KernelWriter::write_lookup(const Term& term, const std::string& name, bool 
 }
 
 std::string KernelWriter::evaluate(const graph::Expr& expr) {
+  return evaluate(expr, [](const Term& /*unused*/) { return std::string(); });
+}
+
+std::string KernelWriter::evaluate(const graph::Expr& expr, const Given& given) {
   std::vector<bool> uniform;  // Whether all of a term's lanes are equal.
   for (const Term& term : expr.terms) {
     const std::string name = fmt::format("t{}", uniform.size());
@@ -101,6 +105,10 @@ std::string KernelWriter::evaluate(const graph::Expr& expr) {
         std::all_of(term.args.begin(), term.args.end(), [&](int arg) { return uniform[arg]; });
     uniform.push_back(same_args && term.op != Op::accumulator &&
                       (!term.reads() || lane_stride(term.view) == 0));
+    if (const std::string array = given(term); !array.empty()) {
+      line("const auto& {} = {};", name, array);
+      continue;
+    }
     line("{} {}[{}];", type_name(term.type), name, lanes_);
     if (term.op == Op::load) {
       line("fetch{}({}, {});", access(term.view, lane_stride(term.view)), name, address(term.view));
@@ -122,6 +130,11 @@ void KernelWriter::store(const std::string& lanes) {
 }
 
 KernelSource KernelWriter::finish(std::int64_t blocks) const {
+  return finish(blocks, block_threads);
+}
+
+KernelSource KernelWriter::finish(std::int64_t blocks, int threads,
+                                  std::string_view library) const {
   std::string parameters;
   std::string to_item = "await_inputs();\n";
   for (std::size_t i = 0; i < operands_.size(); ++i) {
@@ -130,9 +143,9 @@ KernelSource KernelWriter::finish(std::int64_t blocks) const {
                               buffer.storage == graph::Storage::constant ? "__restrict__ " : "", i);
     to_item += fmt::format("p{} += blockIdx.y * {}LL;\n", i, buffer.item_stride());
   }
-  return {fmt::format("extern \"C\" __global__ void __launch_bounds__({}) step({}) {{\n{}{}}}\n",
-                      block_threads, parameters, to_item, body_),
-          operands_, blocks};
+  return {fmt::format("{}extern \"C\" __global__ void __launch_bounds__({}) step({}) {{\n{}{}}}\n",
+                      library, threads, parameters, to_item, body_),
+          operands_, blocks, threads};
 }
 
 KernelSource KernelWriter::finish() const {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -56,14 +57,20 @@ class KernelWriter {
   std::string pointer(const graph::View& view);
   /// The same, moved to the loops' position.
   std::string address(const graph::View& view);
+  std::string output_address() { return address(operands_.front()); }
   /// The template arguments of `fetch` and `put`, for lanes `stride` apart in this view.
   std::string access(const graph::View& view, std::int64_t stride) const;
 
   /// Works an expression out into an array of lanes, and returns its name. The accumulator is
   /// `sum`.
   std::string evaluate(const graph::Expr& expr);
+  /// The same, where `given` may name an array that already holds a term.
+  using Given = std::function<std::string(const graph::Term&)>;
+  std::string evaluate(const graph::Expr& expr, const Given& given);
   void store(const std::string& lanes);
   KernelSource finish(std::int64_t blocks) const;
+  /// With blocks of another size, and with source that stands before the kernel.
+  KernelSource finish(std::int64_t blocks, int threads, std::string_view library = {}) const;
   /// With a thread for each step of the loops.
   KernelSource finish() const;
 

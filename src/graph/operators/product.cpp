@@ -1,3 +1,5 @@
+#include "graph/operators/product.hpp"
+
 #include <algorithm>
 
 #include "graph/operators/registry.hpp"
@@ -38,6 +40,8 @@ View as_matrices(Builder& builder, Value value, const Shape& shape, const Shape&
   return reshaped(copy, stack).value();
 }
 
+}  // namespace
+
 Value multiply(Builder& builder, const Value& left, const Value& right) {
   const std::int64_t rows = left.shape.end()[-2];
   const std::int64_t depth = left.shape.back();
@@ -65,6 +69,8 @@ Value multiply(Builder& builder, const Value& left, const Value& right) {
   builder.emit(output, work);
   return builder.reshape(Builder::value_of(output, left.type), with_lead(rows, columns));
 }
+
+namespace {
 
 Values matmul(Call& call) {
   Builder& builder = call.builder;

@@ -7,6 +7,7 @@
 #include "cuda/ops/kernel.hpp"
 #include "graph/cases.hpp"
 #include "graph/filter.hpp"
+#include "graph/fusion_cases.hpp"
 #include "graph/lower.hpp"
 #include "support/support.hpp"
 
@@ -22,7 +23,9 @@ graph::Program optimized(const ModelBuilder& model) {
 /// NVRTC needs no GPU.
 TEST(GeneratedKernels, CompileForTheOldestGpu) {
   std::set<std::string> distinct;
-  for (const Case& each : operator_cases()) {
+  std::vector<Case> cases = operator_cases();
+  cases.insert(cases.end(), fusion_cases().begin(), fusion_cases().end());
+  for (const Case& each : cases) {
     graph::Program program = optimized(each.model());
     for (auto* steps : {&program.entries, &program.steps}) {
       for (graph::Step& step : *steps) {
