@@ -1,6 +1,9 @@
 #include "backend/disk_cache.hpp"
 
-#include <thread>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <future>
 
 #include "core/os.hpp"
 #include "support/support.hpp"
@@ -31,18 +34,25 @@ TEST(DiskCache, ACutOffOrChangedEntryIsAMiss) {
   }
 }
 
-TEST(DiskCache, WritersThatShareAFolderNeverShowPartOfAnEntry) {
+TEST(DiskCache, ThreadsAndProcessesThatShareAFolderNeverSeePartOfAnEntry) {
   const TempFolder folder;
   const auto write = [&](char letter) {
     DiskCache cache(folder.path(), "", {});
+    bool whole = true;
     for (int round = 0; round < 100; ++round) {
       cache.store("key", std::string(100'000, letter));
-      ASSERT_EQ(cache.find("key").value_or("").size(), 100'000);
+      whole &= cache.find("key").value_or("").size() == 100'000;
     }
+    return whole;
   };
-  std::thread other(write, 'a');
-  write('b');
-  other.join();
+  const pid_t process = fork();
+  if (process == 0) _exit(write('a') ? 0 : 1);
+  auto thread = std::async(std::launch::async, write, 'b');
+  EXPECT_TRUE(write('c'));
+  EXPECT_TRUE(thread.get());
+  int status = -1;
+  EXPECT_EQ(waitpid(process, &status, 0), process);
+  EXPECT_EQ(status, 0);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 }
 
