@@ -13,7 +13,7 @@ struct MemoryPlan {
   std::int64_t bytes = 0;
 };
 
-/// For steps that run one after another, on up to `items` items.
+/// For steps that run as `find_branches` allows, on up to `items` items.
 MemoryPlan plan_memory(const Program& program, int items);
 
 }  // namespace framewell::graph

@@ -1,5 +1,6 @@
 #include "cuda/backend/arena.hpp"
 
+#include "cuda/backend/branches.hpp"
 #include "cuda/runtime/check.hpp"
 
 namespace framewell::cuda {
@@ -8,10 +9,12 @@ Arena::Arena(const Network& network)
     : network_(network),
       activations_(
           network.gpu->allocate(network.memory.bytes, {network.name, MemoryPurpose::activations})),
-      workspace_(network.gpu->allocate(network.workspace_bytes(),
+      workspace_(network.gpu->allocate(network.operations.workspace_bytes(),
                                        {network.name, MemoryPurpose::workspace})),
+      overflow_(network.gpu->allocate(sizeof(unsigned), {network.name, MemoryPurpose::workspace})),
       libraries_(network.libraries->borrow()),
       stream_(network.gpu->make_stream()) {
+  check(cudaMemsetAsync(overflow(), 0, sizeof(unsigned), native(*stream_)), "clearing a flag");
   // Tuning and a bucket's spare items read this. As floats it is small, finite and not zero, on
   // which tensor cores would run unrealistically fast.
   if (activations_.size() == 0) return;
@@ -43,18 +46,19 @@ void Arena::enter(std::size_t input, const void* tensor, std::int64_t item) cons
       operands[i] = const_cast<void*>(tensor);
     }
   }
-  entry.plans->front()->enqueue({native(*stream_), 1, operands, nullptr, nullptr});
+  entry.plans->front()->enqueue({native(*stream_), 1, operands, nullptr, nullptr, overflow()});
 }
 
 void Arena::enqueue(const Operation& operation, const Plan& plan, int items) const {
-  plan.enqueue(
-      {native(*stream_), items, addresses(operation, 0), libraries_.get(), workspace_.data()});
+  plan.enqueue({native(*stream_), items * operation.parts, addresses(operation, 0),
+                libraries_.get(), workspace_.data() + operation.workspace_offset, overflow()});
 }
 
 void Arena::enqueue(int bucket) const {
-  for (const Operation& operation : network_.operations.buckets.at(bucket)) {
-    enqueue(operation, *operation.plans->front(), bucket);
-  }
+  const std::vector<Operation>& operations = network_.operations.buckets.at(bucket);
+  enqueue_branches(native(*stream_), network_.operations.turns, [&](std::size_t step) {
+    enqueue(operations[step], *operations[step].plans->front(), bucket);
+  });
 }
 
 }  // namespace framewell::cuda

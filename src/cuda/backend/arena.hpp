@@ -12,6 +12,8 @@ class Arena {
   explicit Arena(const Network& network);
 
   Stream& stream() const { return *stream_; }
+  /// See Launch::overflow. It starts at 0.
+  unsigned* overflow() const { return reinterpret_cast<unsigned*>(overflow_.data()); }
   /// Of a view's first element.
   std::byte* address(const graph::View& view, std::int64_t item = 0) const;
 
@@ -27,6 +29,7 @@ class Arena {
   const Network& network_;
   Buffer activations_;
   Buffer workspace_;
+  Buffer overflow_;
   std::shared_ptr<Libraries> libraries_;
   std::unique_ptr<Stream> stream_;
 };

@@ -1,6 +1,5 @@
 #include "cuda/backend/network.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "core/fail.hpp"
@@ -14,16 +13,6 @@ int Network::bucket_for(std::int64_t items) const {
     fail(ErrorCode::internal, "a batch of {} is past the largest, {}", items, max_items());
   }
   return operations.buckets.lower_bound(static_cast<int>(items))->first;
-}
-
-std::int64_t Network::workspace_bytes() const {
-  std::int64_t most = 0;
-  for (const auto& bucket : operations.buckets) {
-    for (const Operation& operation : bucket.second) {
-      for (const auto& plan : *operation.plans) most = std::max(most, plan->workspace_bytes());
-    }
-  }
-  return most;
 }
 
 Network compile_network(const std::shared_ptr<Gpu>& gpu,
@@ -47,7 +36,7 @@ Network compile_network(const std::shared_ptr<Gpu>& gpu,
   network.weights = upload_weights(*gpu, network.name, program, network.operations);
   network.memory = plan_memory(program, network.max_items());
   const double uploading = lap();
-  tune(network, log);
+  tune(network, Arena(network), workshop, log);
   workshop.save();
   log.info(
       "{}: {} steps; lowered in {:.0f} ms, planned in {:.0f}, uploaded in {:.0f}, tuned in {:.0f}",

@@ -23,8 +23,6 @@ struct Network {
   int max_items() const { return operations.buckets.rbegin()->first; }
   /// The smallest bucket that holds this many items.
   int bucket_for(std::int64_t items) const;
-  /// The most that any of its plans needs.
-  std::int64_t workspace_bytes() const;
 };
 
 /// Lowers, plans, uploads and tunes.

@@ -1,5 +1,9 @@
 #include "cuda/backend/planner.hpp"
 
+#include <algorithm>
+#include <numeric>
+
+#include "core/shape.hpp"
 #include "cuda/ops/convolution.hpp"
 #include "cuda/ops/generate.hpp"
 #include "cuda/ops/recipes.hpp"
@@ -47,6 +51,35 @@ std::vector<bool> refused_by_cudnn(Workshop& workshop, const Program& program,
 
 }  // namespace
 
+std::int64_t Operations::workspace_bytes() const {
+  std::int64_t most = 0;
+  const auto cover = [&](const Operation& operation) {
+    for (const auto& plan : *operation.plans) {
+      most = std::max(most, operation.workspace_offset + plan->workspace_bytes());
+    }
+  };
+  for (const auto& bucket : buckets)
+    std::for_each(bucket.second.begin(), bucket.second.end(), cover);
+  for (const Contest& contest : contests) {
+    for (const auto& entrant : contest.entrants) cover(entrant.second);
+  }
+  return most;
+}
+
+void Operations::divide_workspace() {
+  for (auto& [items, operations] : buckets) {
+    std::array<std::int64_t, graph::most_lanes> needs{};
+    for (std::size_t step = 0; step < turns.size(); ++step) {
+      std::int64_t& need = needs[turns[step].lane];
+      need = std::max(need, round_up(operations[step].plans->front()->workspace_bytes(), 256));
+    }
+    for (std::size_t step = 0; step < turns.size(); ++step) {
+      operations[step].workspace_offset =
+          std::reduce(needs.begin(), needs.begin() + turns[step].lane);
+    }
+  }
+}
+
 Operations plan_operations(const Gpu& gpu, Workshop& workshop, Program& program,
                            std::span<const int> buckets, const Log& log) {
   split_epilogues(program, refused_by_cudnn(workshop, program, buckets));
@@ -76,6 +109,7 @@ Operations plan_operations(const Gpu& gpu, Workshop& workshop, Program& program,
     }
   }
   for (const int items : buckets) operations.buckets.try_emplace(items);
+  operations.turns = find_branches(program);
   workshop.build();
   return operations;
 }

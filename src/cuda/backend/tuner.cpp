@@ -4,7 +4,6 @@
 #include <limits>
 
 #include "core/fail.hpp"
-#include "cuda/backend/arena.hpp"
 #include "cuda/runtime/replay.hpp"
 #include "cuda/runtime/timer.hpp"
 #include "graph/describe.hpp"
@@ -12,10 +11,45 @@
 namespace framewell::cuda {
 namespace {
 
+constexpr double forever = std::numeric_limits<double>::infinity();
+
+/// Returns its time, which is for ever where it has no plan.
+double keep_fastest(const Network& network, const Arena& arena, const Operation& operation,
+                    int items) {
+  double best = forever;
+  Plans fastest;
+  for (const auto& plan : *operation.plans) {
+    const double time = microseconds(network, arena, operation, *plan, items);
+    if (time >= best) continue;
+    best = time;
+    fastest = {plan};
+  }
+  // A lone plan may be running in another network that shares it.
+  if (operation.plans->size() > 1) *operation.plans = fastest;
+  return best;
+}
+
+std::string decide(const Network& network, const Arena& arena, const Contest& contest,
+                   const Log& log) {
+  double best = forever;
+  std::string winner = contest.entrants.begin()->first;
+  for (const auto& [name, operation] : contest.entrants) {
+    const double time = keep_fastest(network, arena, operation, contest.items);
+    log.debug("{}: batch {}: {} takes {:.1f} us by {}", network.name, contest.items,
+              describe(network.program.steps[contest.step]), time, name);
+    if (time >= best) continue;
+    best = time;
+    winner = name;
+  }
+  return winner;
+}
+
+}  // namespace
+
 /// Within a graph, as it will run: launching a small layer directly takes longer than the layer.
 double microseconds(const Network& network, const Arena& arena, const Operation& operation,
                     const Plan& plan, int items) {
-  constexpr int repeats = 4;
+  constexpr int repeats = 6;
   Timer timer(*network.gpu, 2);
   const auto enqueue = [&] {
     timer.mark(arena.stream(), 0);
@@ -23,7 +57,7 @@ double microseconds(const Network& network, const Arena& arena, const Operation&
     timer.mark(arena.stream(), 1);
   };
   Replay replay(*network.gpu, arena.stream(), enqueue, true, network.name, {});
-  double best = std::numeric_limits<double>::infinity();
+  double best = forever;
   for (int round = 0; round < 3; ++round) {
     replay.launch();
     arena.stream().finish();
@@ -32,36 +66,30 @@ double microseconds(const Network& network, const Arena& arena, const Operation&
   return best;
 }
 
-double keep_fastest(const Network& network, const Arena& arena, const Operation& operation,
-                    int items) {
-  double best = std::numeric_limits<double>::infinity();
-  std::shared_ptr<const Plan> fastest;
-  for (const auto& plan : *operation.plans) {
-    const double time = microseconds(network, arena, operation, *plan, items);
-    if (time >= best) continue;
-    best = time;
-    fastest = plan;
+void tune(Network& network, const Arena& arena, Workshop& workshop, const Log& log) {
+  Operations& all = network.operations;
+  std::map<std::string, std::string> winners;
+  for (const Contest& contest : all.contests) {
+    const auto [winner, first] = winners.try_emplace(contest.key);
+    if (first) {
+      winner->second = decide(network, arena, contest, log);
+      workshop.remember(contest.key, winner->second);
+    }
+    all.buckets.at(contest.items)[contest.step] = contest.entrants.at(winner->second);
   }
-  *operation.plans = {fastest};
-  return best;
-}
+  all.contests.clear();
 
-}  // namespace
-
-void tune(Network& network, const Log& log) {
-  const Arena arena(network);
-  for (const auto& [items, operations] : network.operations.buckets) {
-    std::map<const Plans*, double> times;
-    for (std::size_t index = 0; index < operations.size(); ++index) {
-      const Operation& operation = operations[index];
-      const std::string step = describe(network.program.steps[index]);
-      if (operation.plans->empty()) fail(ErrorCode::unsupported, "no library can run {}", step);
-      const auto [time, first] = times.try_emplace(operation.plans.get());
-      if (first) time->second = keep_fastest(network, arena, operation, items);
-      log.debug("{}: batch {}: {:.1f} us: {} by {}", network.name, items, time->second, step,
-                operation.plans->front()->name());
+  for (const auto& [items, operations] : all.buckets) {
+    for (std::size_t step = 0; step < operations.size(); ++step) {
+      const Operation& operation = operations[step];
+      if (operation.plans->empty()) {
+        fail(ErrorCode::unsupported, "no library can run {}",
+             describe(network.program.steps[step]));
+      }
+      if (operation.plans->size() > 1) keep_fastest(network, arena, operation, items);
     }
   }
+  all.divide_workspace();
 }
 
 }  // namespace framewell::cuda

@@ -1,11 +1,15 @@
 #pragma once
 
-#include "cuda/backend/network.hpp"
+#include "cuda/backend/arena.hpp"
 
 namespace framewell::cuda {
 
-/// Times each operation's candidates on the GPU, and keeps only the fastest. The debug log gets
-/// every step's time.
-void tune(Network& network, const Log& log);
+/// Times one plan of a step alone, on whatever the arena holds.
+double microseconds(const Network& network, const Arena& arena, const Operation& operation,
+                    const Plan& plan, int items);
+
+/// Leaves each operation with its fastest plan, and has the workshop remember the contests. Nothing
+/// else may use the arena meanwhile, and its workspace may be too small afterwards.
+void tune(Network& network, const Arena& arena, Workshop& workshop, const Log& log);
 
 }  // namespace framewell::cuda

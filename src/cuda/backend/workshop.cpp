@@ -21,12 +21,13 @@ Workshop::Workshop(Gpu& gpu, LibraryPool& libraries, const std::filesystem::path
 
 Operation Workshop::order(Recipe recipe) {
   std::vector<graph::View> operands = std::move(recipe.operands);
+  const int parts = recipe.parts;
   Order& order = orders_[recipe.key];
   if (!order.plans) {
     order = {std::move(recipe), std::make_shared<Plans>()};
     pending_.push_back(&order);
   }
-  return {order.plans, std::move(operands)};
+  return {order.plans, std::move(operands), parts};
 }
 
 void Workshop::fulfil(Order& order) const {

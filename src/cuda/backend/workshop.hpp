@@ -16,6 +16,8 @@ namespace framewell::cuda {
 struct Operation {
   std::shared_ptr<Plans> plans;  ///< Shared by equal layers. Tuning leaves only the fastest.
   std::vector<graph::View> operands;
+  int parts = 1;  ///< As its recipe has it.
+  std::int64_t workspace_offset = 0;
 };
 
 /// Gets plans for each distinct recipe once: from the disk cache, or else built on all cores.
@@ -28,6 +30,14 @@ class Workshop {
   void build();
   /// Caches the plans that were built, once tuning has chosen among them.
   void save();
+
+  /// The name of the entrant that won a contest before.
+  std::optional<std::string> recall(const std::string& contest) const {
+    return cache_.find(contest);
+  }
+  void remember(const std::string& contest, const std::string& winner) {
+    cache_.store(contest, winner);
+  }
 
  private:
   struct Order {

@@ -17,7 +17,7 @@ class MachineCode {
   MachineCode(std::string code, int capability, int threads, int shared_bytes);
 
   const std::string& bytes() const { return code_; }
-  /// Its parameters are the launch's operands, and then the count of items if it has one more.
+  /// Its parameters are the launch's operands, and then optionally its items and its overflow.
   void enqueue(const Launch& launch, dim3 grid) const;
   int blocks_per_processor() const;
 

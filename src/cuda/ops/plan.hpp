@@ -20,6 +20,7 @@ struct Launch {
   std::span<void* const> operands;  ///< The address of each of the recipe's views, in item 0.
   Libraries* libraries = nullptr;
   void* workspace = nullptr;
+  unsigned* overflow = nullptr;  ///< Set to 1 by a kernel that stores a float16 that is not finite.
 };
 
 /// One way to run a step. It holds no address, so equal layers and all slots share it.
@@ -52,6 +53,8 @@ struct Recipe {
   std::function<Plans(Libraries&)> build;
   /// The one plan that was saved; none where the library no longer takes it.
   std::function<Plans(Libraries&, const std::string&)> restore;
+  /// Its plans take each item as this many, so that one plan serves items of any size.
+  int parts = 1;
 };
 
 }  // namespace framewell::cuda
