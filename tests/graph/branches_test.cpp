@@ -61,9 +61,11 @@ ModelBuilder fan(int branches) {
 TEST(Branches, WritersOfOneConcatenationRunSideBySide) {
   const std::vector<graph::Turn> turns = find_branches(program_of(fan(3)));
   ASSERT_EQ(turns.size(), 9);
-  EXPECT_EQ(turns[3].after, std::vector{0});
-  EXPECT_EQ(turns[4].after, std::vector{3});
-  EXPECT_EQ(turns[7].after, (std::vector{6, 4, 2}));
+  for (int branch = 1; branch <= 3; ++branch) {
+    EXPECT_EQ(turns[branch].after, std::vector{0});
+    EXPECT_EQ(turns[branch + 3].after, std::vector{branch});
+  }
+  EXPECT_EQ(turns[7].after, (std::vector{6, 5, 4}));
 }
 
 TEST(Branches, StepsThatMayRunAtOnceShareNoWrittenByteAndNoLane) {

@@ -46,24 +46,27 @@ std::string decide(const Network& network, const Arena& arena, const Contest& co
 
 }  // namespace
 
-/// Within a graph, as it will run: launching a small layer directly takes longer than the layer.
-double microseconds(const Network& network, const Arena& arena, const Operation& operation,
-                    const Plan& plan, int items) {
+double microseconds(Gpu& gpu, Stream& stream, const std::function<void()>& enqueue) {
   constexpr int repeats = 6;
-  Timer timer(*network.gpu, 2);
-  const auto enqueue = [&] {
-    timer.mark(arena.stream(), 0);
-    for (int i = 0; i < repeats; ++i) arena.enqueue(operation, plan, items);
-    timer.mark(arena.stream(), 1);
+  Timer timer(gpu, 2);
+  const auto repeat = [&] {
+    timer.mark(stream, 0);
+    for (int i = 0; i < repeats; ++i) enqueue();
+    timer.mark(stream, 1);
   };
-  Replay replay(*network.gpu, arena.stream(), enqueue, true, network.name, {});
+  Replay replay(gpu, stream, repeat, true, "tuning", {});
   double best = forever;
   for (int round = 0; round < 3; ++round) {
     replay.launch();
-    arena.stream().finish();
+    stream.finish();
     best = std::min(best, timer.milliseconds(0, 1) * 1000 / repeats);
   }
   return best;
+}
+
+double microseconds(const Network& network, const Arena& arena, const Operation& operation,
+                    const Plan& plan, int items) {
+  return microseconds(*network.gpu, arena.stream(), [&] { arena.enqueue(operation, plan, items); });
 }
 
 void tune(Network& network, const Arena& arena, Workshop& workshop, const Log& log) {
