@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "core/shape.hpp"
+#include "cuda/backend/entrants.hpp"
 #include "cuda/ops/convolution.hpp"
-#include "cuda/ops/generate.hpp"
 #include "cuda/ops/recipes.hpp"
 #include "graph/describe.hpp"
 #include "graph/filter.hpp"
@@ -17,37 +17,108 @@ namespace {
 using graph::Program;
 using graph::Step;
 
-/// The heuristic's first plan can take twice as long as the best of four, but each costs half a
-/// second of a core to build. So only the bucket that runs under load gets all four.
-std::optional<Recipe> cudnn_recipe(const Program& program, const Step& step, int items,
-                                   std::span<const int> buckets) {
-  return convolution_recipe(program, step, items, items == buckets.back() ? 4 : 2);
-}
+class Planner {
+ public:
+  Planner(const Gpu& gpu, Workshop& workshop, Program& program, std::span<const int> buckets)
+      : hardware_(tiled::Hardware::of(gpu.properties())),
+        workshop_(workshop),
+        program_(program),
+        buckets_(buckets) {}
 
-bool is_dense_convolution(const Step& step) {
-  const auto* conv = std::get_if<graph::Conv>(&step.work);
-  return conv != nullptr && conv->groups == 1;
-}
+  Operations plan(const Log& log) {
+    widen_pixels(program_);
+    split_epilogues(program_, refused_by_cudnn());
+    const std::vector<bool> refused = refused_by_cudnn();
+    for (const Step& entry : program_.entries) operations_.entries.push_back(order(entry, 1));
+    for (const int items : buckets_) operations_.buckets[items].resize(program_.steps.size());
 
-/// For each step, whether it is a dense convolution that cuDNN cannot run in some bucket.
-std::vector<bool> refused_by_cudnn(Workshop& workshop, const Program& program,
-                                   std::span<const int> buckets) {
-  std::vector<bool> refused(program.steps.size(), false);
-  std::vector<std::pair<std::size_t, Operation>> ordered;
-  for (std::size_t index = 0; index < program.steps.size(); ++index) {
-    if (!is_dense_convolution(program.steps[index])) continue;
-    for (const int items : buckets) {
-      auto recipe = cudnn_recipe(program, program.steps[index], items, buckets);
-      refused[index] = !recipe;
-      if (recipe) ordered.emplace_back(index, workshop.order(std::move(*recipe)));
+    for (std::size_t index = 0; index < program_.steps.size(); ++index) {
+      Step& step = program_.steps[index];
+      if (!std::holds_alternative<graph::Conv>(step.work)) {
+        for (const int items : buckets_) operations_.buckets[items][index] = order(step, items);
+      } else if (can_be_tiled(program_, step, buckets_.back(), hardware_)) {
+        enter(index, tensor_core_entrants(program_, step, buckets_.back(), hardware_));
+      } else if (is_for_cudnn_alone(step) && !refused[index]) {
+        pack_filter(program_, step, cudnn_filter_order());
+        for (const int items : buckets_) {
+          operations_.buckets[items][index] = workshop_.order(cudnn_recipe(step, items).value());
+        }
+      } else {
+        if (refused[index]) {
+          log.warning("cuDNN has no plan for {}, so it runs on a slow kernel", describe(step));
+        }
+        enter(index, plain_entrants(program_, step, hardware_.capability));
+      }
+    }
+    operations_.turns = find_branches(program_);
+    workshop_.build();
+    return std::move(operations_);
+  }
+
+ private:
+  Operation order(const Step& step, int items) {
+    return workshop_.order(recipe_for(program_, step, items, hardware_.capability));
+  }
+
+  /// The heuristic's first plan can take twice as long as the best of four, but each costs half a
+  /// second of a core to build. So only the bucket that runs under load gets all four.
+  std::optional<Recipe> cudnn_recipe(const Step& step, int items) const {
+    return convolution_recipe(program_, step, items, items == buckets_.back() ? 4 : 2);
+  }
+
+  bool is_for_cudnn_alone(const Step& step) const {
+    const auto* conv = std::get_if<graph::Conv>(&step.work);
+    return conv != nullptr && conv->groups == 1 &&
+           !can_be_tiled(program_, step, buckets_.back(), hardware_);
+  }
+
+  /// For each step, whether it needs cuDNN, which cannot run it in some bucket.
+  std::vector<bool> refused_by_cudnn() {
+    std::vector<bool> refused(program_.steps.size(), false);
+    std::vector<std::pair<std::size_t, Operation>> ordered;
+    for (std::size_t index = 0; index < program_.steps.size(); ++index) {
+      if (!is_for_cudnn_alone(program_.steps[index])) continue;
+      for (const int items : buckets_) {
+        auto recipe = cudnn_recipe(program_.steps[index], items);
+        refused[index] = !recipe;
+        if (recipe) ordered.emplace_back(index, workshop_.order(std::move(*recipe)));
+      }
+    }
+    workshop_.build();
+    for (const auto& [index, operation] : ordered) {
+      if (operation.plans->empty()) refused[index] = true;
+    }
+    return refused;
+  }
+
+  /// Orders the winner that the cache recalls for each bucket, or else a contest.
+  void enter(std::size_t step, const Entrants& entrants) {
+    std::map<int, std::vector<std::string>> shortlists;
+    for (const int items : buckets_) {
+      Operation& operation = operations_.buckets[items][step];
+      Contest contest{fmt::format("{} for {}", entrants.key, items), items, step, {}};
+      const std::optional<std::string> winner = workshop_.recall(contest.key);
+      if (auto recipe = winner ? entrants.recipe(*winner, items) : std::nullopt) {
+        operation = workshop_.order(std::move(*recipe));
+        continue;
+      }
+      if (shortlists.empty()) shortlists = entrants.shortlists(buckets_);
+      for (const std::string& name : shortlists.at(items)) {
+        if (auto recipe = entrants.recipe(name, items)) {
+          contest.entrants[name] = workshop_.order(std::move(*recipe));
+        }
+      }
+      operation = contest.entrants.begin()->second;
+      operations_.contests.push_back(std::move(contest));
     }
   }
-  workshop.build();
-  for (const auto& [index, operation] : ordered) {
-    if (operation.plans->empty()) refused[index] = true;
-  }
-  return refused;
-}
+
+  tiled::Hardware hardware_;
+  Workshop& workshop_;
+  Program& program_;
+  std::span<const int> buckets_;
+  Operations operations_;
+};
 
 }  // namespace
 
@@ -82,36 +153,7 @@ void Operations::divide_workspace() {
 
 Operations plan_operations(const Gpu& gpu, Workshop& workshop, Program& program,
                            std::span<const int> buckets, const Log& log) {
-  split_epilogues(program, refused_by_cudnn(workshop, program, buckets));
-  const std::vector<bool> refused = refused_by_cudnn(workshop, program, buckets);
-
-  const int capability = gpu.properties().major * 10 + gpu.properties().minor;
-  Operations operations;
-  for (const Step& entry : program.entries) {
-    operations.entries.push_back(workshop.order(recipe_for(program, entry, 1, capability)));
-  }
-  for (std::size_t index = 0; index < program.steps.size(); ++index) {
-    Step& step = program.steps[index];
-    const bool on_cudnn = is_dense_convolution(step) && !refused[index];
-    if (refused[index]) {
-      log.warning("cuDNN has no plan for {}, so it runs on a slow kernel", describe(step));
-    }
-    if (std::holds_alternative<graph::Conv>(step.work)) {
-      pack_filter(program, step, on_cudnn ? cudnn_filter_order() : generated_filter_order());
-    }
-    for (const int items : buckets) {
-      std::vector<Operation>& list = operations.buckets[items];
-      if (on_cudnn) {
-        list.push_back(workshop.order(cudnn_recipe(program, step, items, buckets).value()));
-      } else {
-        list.push_back(workshop.order(recipe_for(program, step, items, capability)));
-      }
-    }
-  }
-  for (const int items : buckets) operations.buckets.try_emplace(items);
-  operations.turns = find_branches(program);
-  workshop.build();
-  return operations;
+  return Planner(gpu, workshop, program, buckets).plan(log);
 }
 
 }  // namespace framewell::cuda

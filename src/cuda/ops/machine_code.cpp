@@ -30,7 +30,8 @@ std::string compile_kernel(const std::string& text, int capability) {
   // Only the "a" target has Hopper's own matrix instructions.
   const std::string target =
       fmt::format("--gpu-architecture=sm_{}{}", capability, capability == 90 ? "a" : "");
-  const std::array options{target.c_str(), "--std=c++17", "--minimal", "--disable-warnings"};
+  const std::array options{target.c_str(), "--std=c++17", "--minimal", "-default-device",
+                           "--disable-warnings"};
   std::size_t size = 0;
   if (nvrtcCompileProgram(raw, options.size(), options.data()) != NVRTC_SUCCESS) {
     check_nvrtc(nvrtcGetProgramLogSize(raw, &size));

@@ -99,6 +99,7 @@ void fuse_epilogues(Program& program) {
     if (load_index) {
       conv->epilogue = substitute(*expr_of(steps[reading[0]]), *load_index, conv->epilogue);
       step.output = steps[reading[0]].output;
+      step.nodes.insert(steps[reading[0]].nodes.begin(), steps[reading[0]].nodes.end());
     }
     fold_affine(program, *conv, step.output);
     if (load_index) {
@@ -124,6 +125,7 @@ void split_epilogues(Program& program, const std::vector<bool>& chosen) {
     Step map{step.name, output,
              Map{substitute(epilogue, find_accumulator(epilogue),
                             load(step.output, DataType::float32))}};
+    map.nodes = step.nodes;
     steps.push_back(std::move(map));
   }
   program.steps = std::move(steps);

@@ -20,4 +20,8 @@ void split_epilogues(Program& program, const std::vector<bool>& chosen);
 /// Where a whole buffer is copied into another, has its producers write there instead.
 void elide_copies(Program& program);
 
+/// Where a convolution strides along a picture of four channels, takes each stride's pixels as one
+/// wide pixel, since tensor cores want eight channels or more.
+void widen_pixels(Program& program);
+
 }  // namespace framewell::graph
