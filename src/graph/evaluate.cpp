@@ -51,6 +51,16 @@ double real_result(Op op, double a, double b) {
     case Op::log: return std::log(a);
     case Op::sin: return std::sin(a);
     case Op::cos: return std::cos(a);
+    case Op::tan: return std::tan(a);
+    case Op::asin: return std::asin(a);
+    case Op::acos: return std::acos(a);
+    case Op::atan: return std::atan(a);
+    case Op::sinh: return std::sinh(a);
+    case Op::cosh: return std::cosh(a);
+    case Op::asinh: return std::asinh(a);
+    case Op::acosh: return std::acosh(a);
+    case Op::atanh: return std::atanh(a);
+    case Op::expm1: return std::expm1(a);
     case Op::tanh: return std::tanh(a);
     case Op::erf: return std::erf(a);
     case Op::sigmoid: return 1 / (1 + std::exp(-a));

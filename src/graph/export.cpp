@@ -2,6 +2,8 @@
 
 #include <onnx-ml.pb.h>
 
+#include <sstream>
+
 #include "core/fail.hpp"
 #include "graph/onnx_types.hpp"
 
@@ -54,6 +56,15 @@ void write(const Attribute& value, onnx::AttributeProto& proto) {
   }
 }
 
+void split_into_strings(onnx::AttributeProto& proto) {
+  std::istringstream list(proto.s());
+  for (std::string word; std::getline(list, word, ',');) proto.add_strings(word);
+  proto.clear_s();
+  proto.set_type(onnx::AttributeProto::STRINGS);
+}
+
+void write(const Graph& graph, onnx::GraphProto& body);
+
 void write(const Node& node, onnx::NodeProto& proto) {
   proto.set_op_type(node.op);
   proto.set_name(node.name);
@@ -63,7 +74,30 @@ void write(const Node& node, onnx::NodeProto& proto) {
     auto& attribute = *proto.add_attribute();
     attribute.set_name(name);
     write(value, attribute);
+    if (name == "activations") split_into_strings(attribute);
   }
+  // The inputs after an If's condition are only those that its branches read.
+  if (!node.branches.empty()) proto.mutable_input()->DeleteSubrange(1, proto.input_size() - 1);
+  for (const auto& [name, branch] : node.branches) {
+    auto& attribute = *proto.add_attribute();
+    attribute.set_name(name);
+    attribute.set_type(onnx::AttributeProto::GRAPH);
+    write(*branch, *attribute.mutable_g());
+    for (const TensorInfo& output : branch->outputs) {
+      attribute.mutable_g()->add_output()->set_name(output.name);
+    }
+  }
+}
+
+/// Without its inputs and outputs.
+void write(const Graph& graph, onnx::GraphProto& body) {
+  body.set_name("graph");
+  for (const auto& [name, tensor] : graph.constants) {
+    auto& proto = *body.add_initializer();
+    proto.set_name(name);
+    write(tensor, proto);
+  }
+  for (const Node& node : graph.nodes) write(node, *body.add_node());
 }
 
 }  // namespace
@@ -78,19 +112,13 @@ std::string export_onnx(const Graph& graph, OutputTypes output_types) {
     entry.set_value(value);
   }
   auto& body = *model.mutable_graph();
-  body.set_name("graph");
+  write(graph, body);
   for (const TensorInfo& info : graph.inputs) write(info, *body.add_input(), true);
   for (const TensorInfo& info : graph.outputs) {
     auto& proto = *body.add_output();
     write(info, proto, !info.shape.empty());
     if (output_types == OutputTypes::inferred) proto.clear_type();
   }
-  for (const auto& [name, tensor] : graph.constants) {
-    auto& proto = *body.add_initializer();
-    proto.set_name(name);
-    write(tensor, proto);
-  }
-  for (const Node& node : graph.nodes) write(node, *body.add_node());
   if (model.ByteSizeLong() > INT32_MAX) {
     fail(ErrorCode::limit_exceeded, "the model is past the 2 GiB that one ONNX file can hold");
   }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -10,14 +11,22 @@
 
 namespace framewell::graph {
 
+/// A list of strings is one, with commas between them.
 using Attribute = std::variant<std::int64_t, float, std::string, Shape, std::vector<float>, Tensor>;
+
+using Attributes = std::map<std::string, Attribute>;
+
+struct Graph;
 
 struct Node {
   std::string op;  ///< Outside ONNX's own domain, prefixed with that domain.
   std::string name;
   std::vector<std::string> inputs;  ///< An omitted optional one is empty.
   std::vector<std::string> outputs;
-  std::map<std::string, Attribute> attributes;
+  Attributes attributes;
+  /// An If's, by their attributes' names. What they read from outside is their inputs, and is among
+  /// the node's inputs too.
+  std::map<std::string, std::shared_ptr<const Graph>> branches;
 
   /// Null where absent. Throws where it has another type.
   template <typename T>

@@ -1,5 +1,7 @@
+#include <fmt/format.h>
 #include <onnx-ml.pb.h>
 
+#include <algorithm>
 #include <limits>
 #include <set>
 
@@ -8,6 +10,7 @@
 #include "core/os.hpp"
 #include "graph/graph.hpp"
 #include "graph/import_tensor.hpp"
+#include "graph/inline_functions.hpp"
 #include "graph/onnx_types.hpp"
 #include "graph/order.hpp"
 
@@ -33,7 +36,8 @@ TensorInfo import_info(const onnx::ValueInfoProto& proto) {
   return info;
 }
 
-Node import_node(const onnx::NodeProto& proto, const ModelFolder& folder);
+Node import_node(const onnx::NodeProto& proto, const ModelFolder& folder, int opset);
+void import_body(const onnx::GraphProto& body, const ModelFolder& folder, Graph& graph);
 
 /// What is not kept is still read, so that no tensor escapes the checks on external data.
 void check_sparse(const onnx::SparseTensorProto& proto, const ModelFolder& folder) {
@@ -44,15 +48,19 @@ void check_sparse(const onnx::SparseTensorProto& proto, const ModelFolder& folde
 void check_subgraph(const onnx::GraphProto& proto, const ModelFolder& folder) {
   for (const auto& tensor : proto.initializer()) import_tensor(tensor, folder);
   for (const auto& tensor : proto.sparse_initializer()) check_sparse(tensor, folder);
-  for (const auto& node : proto.node()) import_node(node, folder);
+  for (const auto& node : proto.node()) import_node(node, folder, 0);
+}
+
+void check_others(const onnx::AttributeProto& proto, const ModelFolder& folder) {
+  check_sparse(proto.sparse_tensor(), folder);
+  for (const auto& body : proto.graphs()) check_subgraph(body, folder);
+  for (const auto& tensor : proto.tensors()) import_tensor(tensor, folder);
 }
 
 std::optional<Attribute> import_attribute(const onnx::AttributeProto& proto,
                                           const ModelFolder& folder) {
   check_subgraph(proto.g(), folder);
-  check_sparse(proto.sparse_tensor(), folder);
-  for (const auto& body : proto.graphs()) check_subgraph(body, folder);
-  for (const auto& tensor : proto.tensors()) import_tensor(tensor, folder);
+  check_others(proto, folder);
   switch (proto.type()) {
     case onnx::AttributeProto::INT:
       return std::int64_t{proto.i()};
@@ -64,19 +72,45 @@ std::optional<Attribute> import_attribute(const onnx::AttributeProto& proto,
       return Shape(proto.ints().begin(), proto.ints().end());
     case onnx::AttributeProto::FLOATS:
       return std::vector<float>(proto.floats().begin(), proto.floats().end());
+    case onnx::AttributeProto::STRINGS:
+      return fmt::format("{}", fmt::join(proto.strings(), ","));
     default:
       return import_tensor(proto.t(), folder);
   }
 }
 
-Node import_node(const onnx::NodeProto& proto, const ModelFolder& folder) {
+/// Its inputs are the values that it reads from the graphs around it.
+Graph import_branch(const onnx::GraphProto& body, const ModelFolder& folder, int opset) {
+  Graph branch{.opset = opset};
+  import_body(body, folder, branch);
+  std::set<std::string> known{""};
+  for (const auto& constant : branch.constants) known.insert(constant.first);
+  for (const Node& node : branch.nodes) known.insert(node.outputs.begin(), node.outputs.end());
+  const auto read = [&](const std::string& name) {
+    if (known.insert(name).second) branch.inputs.push_back({.name = name});
+  };
+  for (const auto& output : body.output()) {
+    branch.outputs.push_back({.name = output.name()});
+    read(output.name());
+  }
+  for (const Node& node : branch.nodes) std::for_each(node.inputs.begin(), node.inputs.end(), read);
+  order_nodes(branch);
+  return branch;
+}
+
+Node import_node(const onnx::NodeProto& proto, const ModelFolder& folder, int opset) {
   Node node{.op = (is_standard(proto.domain()) ? "" : proto.domain() + ".") + proto.op_type(),
             .name = proto.name(),
             .inputs = {proto.input().begin(), proto.input().end()},
             .outputs = {proto.output().begin(), proto.output().end()}};
   if (node.name.empty() && !node.outputs.empty()) node.name = node.outputs.front();
   for (const auto& attribute : proto.attribute()) {
-    if (auto value = import_attribute(attribute, folder)) {
+    if (node.op == "If" && attribute.has_g() && !node.inputs.empty()) {
+      check_others(attribute, folder);
+      Graph branch = import_branch(attribute.g(), folder, opset);
+      for (const TensorInfo& input : branch.inputs) node.inputs.push_back(input.name);
+      node.branches[attribute.name()] = std::make_shared<Graph>(std::move(branch));
+    } else if (auto value = import_attribute(attribute, folder)) {
       node.attributes.emplace(attribute.name(), std::move(*value));
     } else if (attribute.has_t()) {
       node.op += fmt::format("(type {})", attribute.t().data_type());
@@ -124,6 +158,19 @@ void import_body(const onnx::GraphProto& body, const ModelFolder& folder, Graph&
       foreign("Initializer(sparse)", proto.values().name());
     }
   }
+  for (const auto& proto : body.node()) {
+    Node node = import_node(proto, folder, graph.opset);
+    const std::optional<Tensor> constant = constant_of(node);
+    if (!constant || !graph.constants.emplace(node.outputs[0], *constant).second) {
+      graph.nodes.push_back(std::move(node));
+    }
+  }
+}
+
+void import_signature(const onnx::GraphProto& body, Graph& graph) {
+  std::set<std::string> weights;
+  for (const auto& proto : body.initializer()) weights.insert(proto.name());
+  for (const auto& proto : body.sparse_initializer()) weights.insert(proto.values().name());
   for (const auto& input : body.input()) {
     if (weights.contains(input.name())) continue;
     graph.inputs.push_back(import_info(input));
@@ -135,13 +182,6 @@ void import_body(const onnx::GraphProto& body, const ModelFolder& folder, Graph&
     }
   }
   for (const auto& output : body.output()) graph.outputs.push_back(import_info(output));
-  for (const auto& proto : body.node()) {
-    Node node = import_node(proto, folder);
-    const std::optional<Tensor> constant = constant_of(node);
-    if (!constant || !graph.constants.emplace(node.outputs[0], *constant).second) {
-      graph.nodes.push_back(std::move(node));
-    }
-  }
 }
 
 Graph import_bytes(const std::string& bytes, const fs::path& path) {
@@ -168,8 +208,15 @@ Graph import_bytes(const std::string& bytes, const fs::path& path) {
   const ModelFolder folder{fs::canonical(fs::absolute(path).parent_path()),
                            fs::canonical(path).parent_path()};
   for (const auto& function : model.functions()) {
-    for (const auto& node : function.node()) import_node(node, folder);
+    for (const auto& node : function.node()) import_node(node, folder, 0);
+    for (const auto& attribute : function.attribute_proto()) import_attribute(attribute, folder);
+    for (const auto& opset : function.opset_import()) {
+      if (graph.opset == 0 && is_standard(opset.domain()))
+        graph.opset = static_cast<int>(opset.version());
+    }
   }
+  inline_functions(model);
+  import_signature(model.graph(), graph);
   import_body(model.graph(), folder, graph);
   order_nodes(graph);
   return graph;

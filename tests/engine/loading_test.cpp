@@ -16,7 +16,9 @@ using testing::HasSubstr;
 /// ONNX Runtime has both operators, and they are too rare for the `cuda` back end.
 ModelBuilder exotic_model() {
   ModelBuilder model;
-  model.output("y", model.node("Det", {model.node("Trilu", {model.input("x", {1, 3, 8, 8})})}));
+  model.output("y",
+               model.node("Det", {model.node("ReverseSequence", {model.input("x", {1, 3, 8, 8}),
+                                                                 model.integers({1, 1, 1})})}));
   return model;
 }
 
@@ -85,14 +87,15 @@ TEST_P(EngineOn, NewWeightsUnderTheOldNameAreUsed) {
 
 TEST_P(EngineOn, AFallToTheCpuIsAnErrorUnlessTheDeviceIsAutomatic) {
   if (on_gpu()) {
-    EXPECT_TRUE(fails(ErrorCode::unsupported, "Det, Trilu", [&] { load(exotic_model(), {}); }));
+    EXPECT_TRUE(
+        fails(ErrorCode::unsupported, "Det, ReverseSequence", [&] { load(exotic_model(), {}); }));
     EXPECT_TRUE(fails(ErrorCode::invalid_argument, "provider",
                       [&] { load(exotic_model(), {.backend = "onnxruntime"}); }));
     runtime_.emplace(RuntimeOptions{.log = log_.sink()});
   }
   const Engine engine = load(exotic_model(), {.head = Head::raw});
   EXPECT_EQ(engine.stats().backend, "onnxruntime");
-  EXPECT_EQ(log_.count(LogLevel::warning, "Det, Trilu"), on_gpu() ? 1 : 0);
+  EXPECT_EQ(log_.count(LogLevel::warning, "Det, ReverseSequence"), on_gpu() ? 1 : 0);
   const Frame frame = runtime_->upload(noise_frame(8, 8, 1));
   expect_reference(save(exotic_model()), {{"x", engine.prepare(frame)}}, engine.infer(frame));
 }
@@ -173,19 +176,19 @@ TEST(Inspect, DescribesModelsThatTakeNoFramesOrNeedARun) {
             9);
 
   const ModelInfo exotic = inspect(exotic_model().save(folder.path() / "exotic.onnx"));
-  EXPECT_THAT(exotic.unsupported_operators, ElementsAre("Det", "Trilu"));
-  EXPECT_THAT(exotic.why_not_cuda, HasSubstr("Det, Trilu"));
+  EXPECT_THAT(exotic.unsupported_operators, ElementsAre("Det", "ReverseSequence"));
+  EXPECT_THAT(exotic.why_not_cuda, HasSubstr("Det, ReverseSequence"));
   EXPECT_THAT(exotic.why_no_frames, HasSubstr("when it is loaded"));
 }
 
 TEST(Inspect, FindsWhatTheCudaBackEndLacksWithNoShapeToGoBy) {
   ModelBuilder model;
   const auto x = model.input("x", {-1, 5, -1, -1});
-  model.output(
-      "y", model.node("Resize", {x, "", "", model.integers({1, 5, 9, 9})}, {{"mode", "cubic"}}));
+  const auto peak = model.node("ReduceMax", {x}, {{"axes", Shape{1, 2, 3}}, {"keepdims", 0}});
+  model.output("y", model.node("Reshape", {x, model.node("Cast", {peak}, {{"to", 7}})}));
   const TempFolder folder;
   EXPECT_THAT(inspect(model.save(folder.path() / "model.onnx")).why_not_cuda,
-              HasSubstr("nearest and linear"));
+              HasSubstr("must be constant"));
 }
 
 TEST(Inspect, DescribesRealModels) {

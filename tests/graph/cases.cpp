@@ -4,6 +4,7 @@
 #include <random>
 
 #include "core/elements.hpp"
+#include "graph/composite_cases.hpp"
 #include "support/support.hpp"
 
 namespace framewell::test {
@@ -342,25 +343,29 @@ ModelBuilder Case::model() const {
 }
 
 const std::vector<Case>& operator_cases() {
-  static const std::vector<Case> cases{{"split_block", split_block},
-                                       {"residual_block", residual_block},
-                                       {"odd_convolutions", odd_convolutions},
-                                       {"grouped_convolutions", grouped_convolutions},
-                                       {"channel_shuffle", channel_shuffle},
-                                       {"detector_tail", detector_tail},
-                                       {"pools", pools, 19},
-                                       {"resizes", resizes},
-                                       {"old_forms", old_forms, 9},
-                                       {"movement", movement},
-                                       {"shape_arithmetic", shape_arithmetic},
-                                       {"functions", functions, 20},
-                                       {"other_types", other_types},
-                                       {"reductions", reductions},
-                                       {"attention", attention},
-                                       {"products", products},
-                                       {"beyond_float16", beyond_float16},
-                                       {"corners", corners, 19},
-                                       {"spelled_out_layer_norm", spelled_out_layer_norm, 11}};
+  static const std::vector<Case> cases = [] {
+    std::vector<Case> all{{"split_block", split_block},
+                          {"residual_block", residual_block},
+                          {"odd_convolutions", odd_convolutions},
+                          {"grouped_convolutions", grouped_convolutions},
+                          {"channel_shuffle", channel_shuffle},
+                          {"detector_tail", detector_tail},
+                          {"pools", pools, 19},
+                          {"resizes", resizes},
+                          {"old_forms", old_forms, 9},
+                          {"movement", movement},
+                          {"shape_arithmetic", shape_arithmetic},
+                          {"functions", functions, 20},
+                          {"other_types", other_types},
+                          {"reductions", reductions},
+                          {"attention", attention},
+                          {"products", products},
+                          {"beyond_float16", beyond_float16},
+                          {"corners", corners, 19},
+                          {"spelled_out_layer_norm", spelled_out_layer_norm, 11}};
+    for (Case& each : composite_cases()) all.push_back(std::move(each));
+    return all;
+  }();
   return cases;
 }
 

@@ -47,6 +47,19 @@ class Import : public testing::Test {
     }
   }
 
+  /// Of the input `a` and the output `b`, with one node that calls `op`.
+  framewell_onnx::NodeProto& define(const std::string& name, const std::string& op) {
+    auto& function = *model.add_functions();
+    function.set_name(name);
+    function.add_input("a");
+    function.add_output("b");
+    auto& node = *function.add_node();
+    node.set_op_type(op);
+    node.add_input("a");
+    node.add_output("b");
+    return node;
+  }
+
   TempFolder folder;
   std::string bytes;
   ModelProto model;
@@ -83,6 +96,41 @@ TEST_F(Import, OrdersNodes) {
   model.mutable_graph()->mutable_node()->SwapElements(0, 2);
   const graph::Graph graph = import();
   EXPECT_EQ(graph.nodes.at(0).op + graph.nodes.at(1).op, "AddRelu");
+}
+
+TEST_F(Import, InlinesTheModelsFunctionsWithTheirAttributes) {
+  const auto refer = [](framewell_onnx::NodeProto& node, const char* name, const char* to) {
+    node.add_attribute()->set_name(name);
+    node.mutable_attribute()->rbegin()->set_ref_attr_name(to);
+  };
+  refer(define("Outer", "Inner"), "slope", "steepness");
+  auto& inner = define("Inner", "HardSigmoid");
+  refer(inner, "alpha", "slope");
+  refer(inner, "beta", "absent");
+  auto& call = *model.mutable_graph()->mutable_node(1);
+  call.set_op_type("Outer");
+  auto& steepness = *call.add_attribute();
+  steepness.set_name("steepness");
+  steepness.set_type(framewell_onnx::AttributeProto::FLOAT);
+  steepness.set_f(3);
+
+  const graph::Node node = import().nodes.at(1);
+  EXPECT_EQ(node.op, "HardSigmoid");
+  EXPECT_THAT(node.inputs, ElementsAre(call.input(0)));
+  EXPECT_THAT(node.outputs, ElementsAre(call.output(0)));
+  EXPECT_EQ(node.get("alpha", 0.0F), 3);
+  EXPECT_EQ(node.attributes.size(), 1);
+}
+
+TEST_F(Import, RefusesFunctionsThatNeverEnd) {
+  define("Relu", "Relu");
+  EXPECT_TRUE(refused("the function 'Relu' recurses"));
+  model.clear_functions();
+  for (std::string name = "Relu"; name.size() < 50; name += '+') {
+    const auto twice = define(name, name + '+');
+    *model.mutable_functions()->rbegin()->add_node() = twice;
+  }
+  EXPECT_TRUE(fails(ErrorCode::limit_exceeded, "too many nodes", [&] { import(); }));
 }
 
 TEST_F(Import, RefusesBrokenGraphs) {

@@ -1,5 +1,5 @@
 framewell_library(test_support
   SOURCES model_builder.cpp support.cpp
-  DEPENDS core onnx_proto
+  DEPENDS graph
   LIBRARIES GTest::gmock)
 target_include_directories(framewell_test_support PUBLIC ..)

@@ -12,7 +12,7 @@ namespace framewell::test {
 /// Writes small ONNX models. Values are named by the strings that its calls return.
 class ModelBuilder {
  public:
-  using Attributes = std::map<std::string, graph::Attribute>;
+  using Attributes = graph::Attributes;
 
   explicit ModelBuilder(int opset = 17) { graph_.opset = opset; }
 
@@ -36,6 +36,8 @@ class ModelBuilder {
   /// With a bias, and padding that keeps the size.
   std::string conv(const std::string& x, std::int64_t from, std::int64_t to, std::int64_t kernel,
                    std::int64_t stride = 1, std::int64_t groups = 1);
+  /// An If of one output.
+  std::string branch(const std::string& condition, const graph::Graph& yes, const graph::Graph& no);
 
   const graph::Graph& graph() const { return graph_; }
   std::filesystem::path save(const std::filesystem::path& path) const;

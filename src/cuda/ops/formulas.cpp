@@ -25,6 +25,16 @@ std::string_view pattern(Op op, bool floating) {
     case Op::log: return "log(real({0}))";
     case Op::sin: return "sin(real({0}))";
     case Op::cos: return "cos(real({0}))";
+    case Op::tan: return "tan(real({0}))";
+    case Op::asin: return "asin(real({0}))";
+    case Op::acos: return "acos(real({0}))";
+    case Op::atan: return "atan(real({0}))";
+    case Op::sinh: return "sinh(real({0}))";
+    case Op::cosh: return "cosh(real({0}))";
+    case Op::asinh: return "asinh(real({0}))";
+    case Op::acosh: return "acosh(real({0}))";
+    case Op::atanh: return "atanh(real({0}))";
+    case Op::expm1: return "expm1(real({0}))";
     case Op::tanh: return "tanh(real({0}))";
     case Op::erf: return "erf(real({0}))";
     case Op::sigmoid: return "sigmoid(real({0}))";

@@ -1,10 +1,13 @@
 #include "graph/operators/call.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include <framewell/limits.hpp>
 
 #include "core/elements.hpp"
+#include "graph/onnx_types.hpp"
+#include "graph/operators/registry.hpp"
 
 namespace framewell::graph {
 
@@ -37,6 +40,30 @@ std::optional<Shape> Call::integers_or_attribute(std::size_t index, const std::s
 
 Value Call::apply(Op op, const Value& value, double number) const {
   return builder.apply(op, {value, Builder::scalar(number, value.type)});
+}
+
+Value Call::run(const std::string& op, const std::vector<Value>& args, Attributes attributes,
+                const Use& use) const {
+  const Node part{op, node.name, {}, {node.name}, std::move(attributes)};
+  Call call{builder, part, std::numeric_limits<int>::max(), {}, {use}};
+  for (const Value& arg : args) call.inputs.push_back(&arg);
+  return all_operators().at(op).lower(call).front();
+}
+
+std::string choice_of(const Node& node, const std::string& attribute,
+                      const std::vector<std::string>& choices) {
+  std::string chosen = node.get(attribute, choices.front());
+  if (std::count(choices.begin(), choices.end(), chosen) == 0) {
+    fail(ErrorCode::unsupported, "its {} is '{}'", attribute, chosen);
+  }
+  return chosen;
+}
+
+std::optional<DataType> type_attribute(const Node& node, const std::string& attribute) {
+  const std::int64_t code = node.integer(attribute, 0);
+  const std::optional<DataType> type = type_from_onnx(code);
+  if (code != 0 && !type) fail(ErrorCode::unsupported, "it makes ONNX's type {}", code);
+  return type;
 }
 
 int axis_of(std::int64_t axis, int rank) {

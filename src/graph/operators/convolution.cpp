@@ -1,4 +1,4 @@
-#include <algorithm>
+#include "graph/operators/convolution.hpp"
 
 #include "core/elements.hpp"
 #include "graph/operators/registry.hpp"
@@ -6,84 +6,19 @@
 namespace framewell::graph {
 namespace {
 
-/// One spatial axis is treated as two, with a height of 1.
-Value as_planar(const Call& call, const Value& x) {
-  if (x.rank() != 3 && x.rank() != 4) {
-    fail(ErrorCode::unsupported, "its input is {}, and only 1 or 2 spatial axes are supported",
-         to_string(x.shape));
-  }
-  Shape shape = x.shape;
-  if (x.rank() == 3) shape.insert(shape.begin() + 2, 1);
-  return call.builder.reshape(x, shape);
-}
-
-Value as_exported(const Call& call, const View& output) {
-  Shape shape = output.shape;
-  if (call.input(0).rank() == 3) shape.erase(shape.begin() + 2);
-  return call.builder.reshape(Builder::value_of(output, call.input(0).type), shape);
-}
-
-/// Also turns `shape` from the input's into the output's.
-Window read_window(const Call& call, const Shape& kernel, Shape& shape) {
-  const std::size_t count = call.input(0).rank() - 2;
-  const Shape strides = call.node.get("strides", Shape(count, 1));
-  const Shape dilations = call.node.get("dilations", Shape(count, 1));
-  const Shape pads = call.node.get("pads", Shape(2 * count, 0));
-  const auto automatic = call.node.get<std::string>("auto_pad", "NOTSET");
-  require(kernel.size() == count && strides.size() == count && dilations.size() == count &&
-              pads.size() == 2 * count,
-          "its kernel, strides, dilations or pads do not fit {} spatial axes", count);
-
-  Window window;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t axis = i + 2 - count;
-    std::int64_t& side = shape[2 + axis];
-    const std::int64_t stride = window.stride[axis] = bounded(strides[i], 1, "stride");
-    window.size[axis] = bounded(kernel[i], 1, "kernel side");
-    window.dilation[axis] = bounded(dilations[i], 1, "dilation");
-    const std::int64_t reach = bounded((kernel[i] - 1) * dilations[i] + 1, 1, "reach");
-    std::int64_t& before = window.before[axis] = bounded(pads[i], 0, "pad");
-    std::int64_t& after = window.after[axis] = bounded(pads[i + count], 0, "pad");
-    if (automatic.starts_with("SAME")) {
-      const std::int64_t total =
-          std::max<std::int64_t>((divide_up(side, stride) - 1) * stride + reach - side, 0);
-      before = automatic == "SAME_UPPER" ? total / 2 : total - total / 2;
-      after = total - before;
-    }
-    const std::int64_t room = side + before + after - reach;
-    const bool rounds_up = call.node.integer("ceil_mode", 0) != 0;
-    require(side > 0 && room > (rounds_up ? -stride : -1),
-            "its window of {} does not fit a side of {}; the input is too small", reach, side);
-    std::int64_t last = rounds_up ? divide_up(room, stride) : room / stride;
-    if (rounds_up && last * stride >= side + before) --last;
-    side = last + 1;
-  }
-  bounded(window.size[0] * window.size[1], 1, "window area");
-  return window;
-}
-
-Values convolve(Call& call) {
-  Builder& builder = call.builder;
-  const Value x = as_planar(call, call.floats(0));
-  const Value& filter = call.floats(1);
-  const std::int64_t groups = bounded(call.node.integer("group", 1), 1, "group count");
-  require(filter.rank() == call.input(0).rank() && element_count(filter.shape) > 0 &&
-              filter.shape[1] * groups == x.shape[1] && filter.shape[0] % groups == 0,
-          "its weights {} do not fit its input {}", to_string(filter.shape),
-          to_string(call.input(0).shape));
-
-  Shape shape = x.shape;
-  const std::int64_t channels = filter.shape[0];
-  shape[1] = groups == 1 ? padded_channels(channels, false) : channels;
-  Conv conv{.window = read_window(call, {filter.shape.begin() + 2, filter.shape.end()}, shape),
-            .groups = groups,
-            .weights = builder.tensor(as_planar(call, filter), "weights"),
+Value by_known_filter(Builder& builder, const Value& x, const Filter& filter,
+                      const Sweeps& sweeps) {
+  const std::int64_t channels = filter.weights.shape[0];
+  const bool dense = filter.groups == 1;
+  const Shape shape{x.shape[0], dense ? padded_channels(channels, false) : channels,
+                    sweeps[0].steps, sweeps[1].steps};
+  Conv conv{.window = window_of(sweeps[0], sweeps[1]),
+            .groups = filter.groups,
+            .weights = builder.tensor(filter.weights, "weights"),
             .epilogue = accumulator()};
-  conv.input = groups == 1 ? builder.for_tensor_cores(x) : builder.stored(x);
-  if (call.has(2)) {
-    std::vector<double> bias = call.numbers(2, "bias");
-    require(std::ssize(bias) == channels, "its bias has {} values for {} channels", bias.size(),
-            channels);
+  conv.input = dense ? builder.for_tensor_cores(x) : builder.stored(x);
+  if (filter.bias) {
+    std::vector<double> bias = elements_of<double>(builder.tensor(*filter.bias, "bias"));
     bias.resize(shape[1], 0);
     const Value shift = builder.constant(tensor_of(DataType::float32, {shape[1], 1, 1}, bias));
     conv.epilogue = combine(Op::add, x.type,
@@ -91,32 +26,103 @@ Values convolve(Call& call) {
   }
   const View output = builder.allocate(builder.narrow_type(), shape, channels_last(4));
   builder.emit(output, std::move(conv));
-  return {as_exported(call, sliced(output, 1, 0, channels))};
+  return Builder::value_of(sliced(output, 1, 0, channels), x.type);
 }
 
-Values pool(Call& call) {
-  Builder& builder = call.builder;
-  const Value x = as_planar(call, call.floats(0));
-  Pool work{.input = builder.stored(x)};
-  if (call.node.op == "AveragePool") {
-    const bool counts_padding = call.node.integer("count_include_pad", 0) != 0;
-    work.kind = counts_padding ? Pool::Kind::mean_with_padding : Pool::Kind::mean;
+/// For the leading spatial axes, the windows: [N,C,X,...] becomes [N,C,size,...,steps,...].
+Value unfolded(const Call& call, const Value& x, const Sweeps& sweeps) {
+  Shape pads(2 * x.shape.size(), 0);
+  for (std::size_t i = 0; i < sweeps.size(); ++i) {
+    pads[2 + i] = sweeps[i].before;
+    pads[x.shape.size() + 2 + i] = sweeps[i].after;
   }
-  Shape shape = x.shape;
-  work.window = read_window(call, call.node.get("kernel_shape", Shape{}), shape);
-  const DataType type =
-      call.uses[0].tensor_cores ? builder.narrow_type() : builder.program().buffer(work.input).type;
-  const View output = builder.allocate(type, shape, channels_last(4));
-  builder.emit(output, std::move(work));
-  return {as_exported(call, output)};
+  Value padded = call.run("Pad", {x, call.builder.integers(pads)});
+  padded.use.tensor_cores = padded.use.convolution = true;
+  View view = call.builder.stored(padded);
+  for (int i = 0; i < std::ssize(sweeps); ++i) {
+    const int axis = 2 + 2 * i;
+    const std::int64_t stride = view.strides[axis];
+    view = sliced(view, axis, 0, sweeps[i].steps, sweeps[i].stride);
+    view.shape.insert(view.shape.begin() + 2 + i, sweeps[i].size);
+    view.strides.insert(view.strides.begin() + 2 + i, stride * sweeps[i].dilation);
+  }
+  return Builder::value_of(view, x.type);
+}
+
+/// Weights that the model computes, as a tracker's template, multiply a copy of every window.
+Value by_computed_filter(const Call& call, const Value& x, const Filter& filter,
+                         const Sweeps& sweeps) {
+  Builder& builder = call.builder;
+  const Shape& sides = filter.weights.shape;
+  const std::int64_t depth = sides[1] * sides[2] * sides[3];
+  const Value rows =
+      builder.reshape(filter.weights, {filter.groups, sides[0] / filter.groups, depth});
+  const Value columns = builder.reshape(
+      unfolded(call, x, sweeps),
+      {x.shape[0], filter.groups, depth, element_count({sweeps[0].steps, sweeps[1].steps})});
+  const Value sums = builder.reshape(call.run("MatMul", {rows, columns}),
+                                     {x.shape[0], sides[0], sweeps[0].steps, sweeps[1].steps});
+  if (!filter.bias) return sums;
+  return call.apply(Op::add, {sums, builder.reshape(*filter.bias, {sides[0], 1, 1})});
+}
+
+/// Each output slice is a planar convolution, whose channels are those of the slices under it.
+Value by_slices(const Call& call, const Value& x, Filter filter, const Sweeps& sweeps) {
+  Builder& builder = call.builder;
+  const Shape sides = filter.weights.shape;
+  const std::int64_t slices = sweeps[0].steps;
+  const Value windows = builder.reshape(
+      unfolded(call, x, {sweeps[0]}),
+      {x.shape[0], filter.groups, sides[1], sides[2], slices, x.shape[3], x.shape[4]});
+  const View ordered = transposed(builder.stored(windows), {0, 4, 1, 3, 2, 5, 6});
+  const View copy = builder.allocate(builder.narrow_type(), ordered.shape, {0, 1, 5, 6, 2, 3, 4});
+  builder.store(copy, Builder::value_of(ordered, x.type));
+  const Value planes =
+      builder.reshape(Builder::value_of(copy, x.type),
+                      {x.shape[0] * slices, x.shape[1] * sides[2], x.shape[3], x.shape[4]});
+
+  const Value swapped = call.run("Transpose", {filter.weights}, {{"perm", Shape{0, 2, 1, 3, 4}}});
+  filter.weights = builder.reshape(swapped, {sides[0], sides[2] * sides[1], sides[3], sides[4]});
+  const Value sums =
+      builder.reshape(convolved(call, planes, std::move(filter), {sweeps[1], sweeps[2]}),
+                      {x.shape[0], slices, sides[0], sweeps[1].steps, sweeps[2].steps});
+  return call.run("Transpose", {sums}, {{"perm", Shape{0, 2, 1, 3, 4}}});
+}
+
+Values convolve(Call& call) {
+  const Value& x = call.floats(0);
+  const Value& weights = call.floats(1);
+  const std::int64_t groups = bounded(call.node.integer("group", 1), 1, "group count");
+  require(weights.rank() == x.rank() && x.rank() > 2 && element_count(weights.shape) > 0 &&
+              weights.shape[1] * groups == x.shape[1] && weights.shape[0] % groups == 0,
+          "its weights {} do not fit its input {}", to_string(weights.shape), to_string(x.shape));
+  const Sweeps sweeps = fitted_sweeps(call, {weights.shape.begin() + 2, weights.shape.end()});
+  return {convolved(call, x, {weights, bias_for(call, weights.shape[0]), groups}, sweeps)};
 }
 
 }  // namespace
 
-Operators convolution_operators() {
-  return {{"AveragePool", {Role::keeps_axes, pool}},
-          {"Conv", {Role::convolution, convolve}},
-          {"MaxPool", {Role::keeps_axes, pool}}};
+Value convolved(const Call& call, const Value& x, Filter filter, const Sweeps& sweeps) {
+  Builder& builder = call.builder;
+  if (sweeps.size() == 3) return by_slices(call, x, std::move(filter), sweeps);
+  if (sweeps.size() == 1) {
+    filter.weights = with_axis(builder, filter.weights, 2);
+    const Value row = convolved(call, with_axis(builder, x, 2), std::move(filter), {{}, sweeps[0]});
+    return builder.reshape(row, {row.shape[0], row.shape[1], row.shape[3]});
+  }
+  const bool known =
+      builder.is_constant(filter.weights) && (!filter.bias || builder.is_constant(*filter.bias));
+  return known ? by_known_filter(builder, x, filter, sweeps)
+               : by_computed_filter(call, x, filter, sweeps);
 }
+
+std::optional<Value> bias_for(const Call& call, std::int64_t channels) {
+  if (!call.has(2)) return std::nullopt;
+  const std::int64_t count = element_count(call.floats(2).shape);
+  require(count == channels, "its bias has {} values for {} channels", count, channels);
+  return call.builder.reshape(call.input(2), {channels});
+}
+
+Operators convolution_operators() { return {{"Conv", {Role::convolution, convolve}}}; }
 
 }  // namespace framewell::graph

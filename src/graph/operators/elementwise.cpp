@@ -1,6 +1,6 @@
+#include <cmath>
 #include <numbers>
 
-#include "graph/onnx_types.hpp"
 #include "graph/operators/registry.hpp"
 
 namespace framewell::graph {
@@ -65,14 +65,30 @@ Value power(const Call& call) {
       base.type);
 }
 
-Value cast(const Call& call) {
-  const std::int64_t code = call.node.integer("to", 0);
-  const std::optional<DataType> type = type_from_onnx(code);
-  if (!type) fail(ErrorCode::unsupported, "it casts to ONNX's type {}", code);
-  return call.builder.cast(call.input(0), *type);
+/// The negative side of ELU.
+Symbol saturating(const Symbol& x, double alpha, double stretch = 1) {
+  return (x > 0).choose(x, alpha * (x / stretch).apply(Op::expm1));
 }
 
-using Formula = std::function<Value(const Call&)>;
+Symbol swish(const Call& call) {
+  return call[0] * (call[0] * call.node.get("alpha", 1.0F)).apply(Op::sigmoid);
+}
+
+Value shrink(const Call& call) {
+  const Symbol x = call[0].as(DataType::float64);
+  const double edge = call.node.get("lambd", 0.5F);
+  const double bias = call.node.get("bias", 0.0F);
+  return (x < -edge).choose(x + bias, (x > edge).choose(x - bias, 0)).as(call.input(0).type);
+}
+
+Value is_infinite(const Call& call) {
+  // A NaN equals nothing.
+  const auto sought = [&](const std::string& attribute, double infinity) {
+    return equal(call[0], call.node.integer(attribute, 1) != 0 ? infinity : NAN);
+  };
+  return sought("detect_positive", INFINITY)
+      .apply(Op::maximum, sought("detect_negative", -INFINITY));
+}
 
 Formula unary(Op op) {
   return [op](const Call& call) { return call.apply(op, {call.input(0)}); };
@@ -99,14 +115,25 @@ Formula variadic(Op op) {
 Operators elementwise_operators() {
   const std::map<std::string, Formula> formulas{
       {"Abs", unary(Op::abs)},
+      {"Acos", unary(Op::acos)},
+      {"Acosh", unary(Op::acosh)},
       {"Add", binary(Op::add)},
       {"And", binary(Op::minimum)},
-      {"Cast", cast},
-      {"CastLike", [](const Call& c) { return c.builder.cast(c.input(0), c.input(1).type); }},
+      {"Asin", unary(Op::asin)},
+      {"Asinh", unary(Op::asinh)},
+      {"Atan", unary(Op::atan)},
+      {"Atanh", unary(Op::atanh)},
       {"Ceil", unary(Op::ceil)},
+      {"Celu",
+       [](const Call& c) {
+         const float alpha = c.node.get("alpha", 1.0F);
+         return saturating(c[0], alpha, alpha);
+       }},
       {"Clip", clip},
       {"Cos", unary(Op::cos)},
+      {"Cosh", unary(Op::cosh)},
       {"Div", binary(Op::divide)},
+      {"Elu", [](const Call& c) { return saturating(c[0], c.node.get("alpha", 1.0F)); }},
       {"Equal", binary(Op::equal)},
       {"Erf", unary(Op::erf)},
       {"Exp", unary(Op::exp)},
@@ -122,6 +149,8 @@ Operators elementwise_operators() {
        [](const Call& c) {
          return c.apply(Op::multiply, {c.input(0), hard_sigmoid(c, 1.0 / 6, 0.5)});
        }},
+      {"IsInf", is_infinite},
+      {"IsNaN", [](const Call& c) { return equal(equal(c[0], c[0]), 0); }},
       {"LeakyRelu",
        [](const Call& c) {
          return leaky(c, Builder::scalar(c.node.get("alpha", 0.01F), c.input(0).type));
@@ -130,7 +159,10 @@ Operators elementwise_operators() {
       {"LessOrEqual", binary(Op::less_or_equal)},
       {"Log", unary(Op::log)},
       {"Max", variadic(Op::maximum)},
+      {"Mean",
+       [](const Call& c) { return c.apply(Op::divide, variadic(Op::add)(c), c.inputs.size()); }},
       {"Min", variadic(Op::minimum)},
+      {"Mish", [](const Call& c) { return c[0] * c[0].apply(Op::softplus).apply(Op::tanh); }},
       {"Mod", modulo},
       {"Mul", binary(Op::multiply)},
       {"Neg", unary(Op::negate)},
@@ -144,24 +176,33 @@ Operators elementwise_operators() {
        }},
       {"Relu", [](const Call& c) { return c.apply(Op::maximum, c.input(0), 0); }},
       {"Round", unary(Op::round)},
+      {"Selu",
+       [](const Call& c) {
+         return c.node.get("gamma", 1.05070102F) *
+                saturating(c[0], c.node.get("alpha", 1.67326319F));
+       }},
+      {"Shrink", shrink},
       {"Sigmoid", unary(Op::sigmoid)},
+      {"Sign", [](const Call& c) { return (c[0] > 0).choose(1, (c[0] < 0).choose(-1, c[0])); }},
       {"Sin", unary(Op::sin)},
+      {"Sinh", unary(Op::sinh)},
       {"Softplus", unary(Op::softplus)},
+      {"Softsign", [](const Call& c) { return c[0] / (1 + c[0].apply(Op::abs)); }},
       {"Sqrt", unary(Op::sqrt)},
       {"Sub", binary(Op::subtract)},
       {"Sum", variadic(Op::add)},
+      {"Swish", swish},
+      {"Tan", unary(Op::tan)},
       {"Tanh", unary(Op::tanh)},
+      {"ThresholdedRelu",
+       [](const Call& c) { return (c[0] > c.node.get("alpha", 1.0F)).choose(c[0], 0); }},
       {"Where",
        [](const Call& c) {
          return c.apply(Op::select, {c.input(0), c.input(1), c.input(2)});
        }},
+      {"Xor", [](const Call& c) { return equal(equal(c[0], c[1]), 0); }},
   };
-  Operators operators;
-  for (const auto& entry : formulas) {
-    const Formula& formula = entry.second;
-    operators[entry.first] = {Role::elementwise, [formula](Call& c) { return Values{formula(c)}; }};
-  }
-  return operators;
+  return with_role(Role::elementwise, formulas);
 }
 
 }  // namespace framewell::graph

@@ -3,6 +3,8 @@
 
 #include "core/elements.hpp"
 #include "graph/operators/registry.hpp"
+#include "graph/operators/remap.hpp"
+#include "graph/operators/window.hpp"
 
 namespace framewell::graph {
 namespace {
@@ -42,12 +44,44 @@ Values range(Call& call) {
   return {call.builder.constant(tensor_of(call.input(0).type, {count}, values))};
 }
 
+Values size(Call& call) {
+  return {call.builder.reshape(call.builder.integers({element_count(call.input(0).shape)}), {})};
+}
+
+Values eye_like(Call& call) {
+  const Shape& sides = call.input(0).shape;
+  require(sides.size() == 2, "its input {} is not a matrix", to_string(sides));
+  const auto diagonal = std::clamp<std::int64_t>(call.node.integer("k", 0), -(1 << 30), 1 << 30);
+  return {
+      equal(places(call.builder, sides[0], 0, 2) + diagonal, places(call.builder, sides[1], 1, 2))
+          .as(type_attribute(call.node, "dtype").value_or(call.input(0).type))};
+}
+
+Values one_hot(Call& call) {
+  Builder& builder = call.builder;
+  const int rank = call.input(0).rank() + 1;
+  const int axis = axis_of(call.node.integer("axis", -1), rank);
+  const Shape depth = call.integers(1, "depth");
+  require(depth.size() == 1 && call.input(2).shape == Shape{2}, "it needs one depth and two values");
+  const Symbol place =
+      places(builder, bounded(depth[0], 1, "depth"), axis, rank).as(DataType::int64);
+  const Symbol index(builder, with_axis(builder, call[0].as(DataType::int64), axis));
+  const Symbol hot = equal(index, place).apply(Op::maximum, equal(index, place - depth[0]));
+  const auto level = [&](int which) {
+    return Symbol(builder, call.run("Gather", {call[2], Builder::scalar(which, DataType::int64)}));
+  };
+  return {hot.choose(level(1), level(0))};
+}
+
 }  // namespace
 
 Operators generator_operators() {
   return {{"ConstantOfShape", {Role::other, constant_of_shape}},
+          {"EyeLike", {Role::shape_only, eye_like}},
+          {"OneHot", {Role::other, one_hot}},
           {"Range", {Role::other, range}},
-          {"Shape", {Role::shape_only, shape}}};
+          {"Shape", {Role::shape_only, shape}},
+          {"Size", {Role::shape_only, size}}};
 }
 
 }  // namespace framewell::graph

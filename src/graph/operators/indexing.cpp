@@ -12,7 +12,7 @@ Values gather(Call& call) {
   const Value& indices = call.input(1);
   const int axis = axis_of(call.node.integer("axis", 0), x.rank());
   const std::int64_t side = x.shape[axis];
-  require(!is_float(indices.type), "its indices are {}", to_string(indices.type));
+  check_indices(builder, indices, side);
 
   const View source = builder.stored(x);
   View view = source;
@@ -21,21 +21,79 @@ Values gather(Call& call) {
   view.shape.insert(view.shape.begin() + axis, indices.shape.begin(), indices.shape.end());
   view.strides.insert(view.strides.begin() + axis, indices.shape.size(), 0);
 
-  if (builder.is_constant(indices)) {
-    const Shape known = call.integers(1, "indices");
-    for (const std::int64_t index : known) {
-      require(index >= -side && index < side, "index {} is outside a side of {}", index, side);
-    }
-    if (known.size() == 1) {
-      view.offset += (known[0] + side) % side * source.strides[axis];
-      return {Builder::value_of(view, x.type)};
-    }
+  if (builder.is_constant(indices) && element_count(indices.shape) == 1) {
+    view.offset += (call.integers(1, "indices")[0] + side) % side * source.strides[axis];
+    return {Builder::value_of(view, x.type)};
   }
   Shape aligned = indices.shape;
   aligned.resize(view.shape.size() - axis, 1);
   view.shape.push_back(side);
   view.strides.push_back(source.strides[axis]);
   return {builder.lookup(view, x.type, {builder.reshape(indices, aligned)})};
+}
+
+Values gather_elements(Call& call) {
+  const Value& x = call.input(0);
+  const Value& indices = call.input(1);
+  const int axis = axis_of(call.node.integer("axis", 0), x.rank());
+  for (int other = 0; other < x.rank(); ++other) {
+    require(indices.rank() == x.rank() && (other == axis || indices.shape[other] <= x.shape[other]),
+            "its indices {} do not fit {}", to_string(indices.shape), to_string(x.shape));
+  }
+  check_indices(call.builder, indices, x.shape[axis]);
+  return {gathered_along(call.builder, x, indices, axis, indices.shape)};
+}
+
+Values gather_nd(Call& call) {
+  Builder& builder = call.builder;
+  const Value& x = call.input(0);
+  const Shape& given = call.input(1).shape;
+  const std::int64_t shared = call.node.integer("batch_dims", 0);
+  require(shared >= 0 && shared < std::ssize(given) && given.back() > 0 &&
+              given.back() <= x.rank() - shared &&
+              std::equal(given.begin(), given.begin() + shared, x.shape.begin()),
+          "its indices {} do not fit {}", to_string(given), to_string(x.shape));
+  const int last = static_cast<int>(given.size()) - 1;
+  const std::int64_t rest = shared + given.back();
+
+  const View source = builder.stored(x);
+  View view{source.buffer,
+            source.offset,
+            {given.begin(), given.end() - 1},
+            {source.strides.begin(), source.strides.begin() + shared}};
+  view.strides.resize(last, 0);
+  Shape aligned = view.shape;
+  view.shape.insert(view.shape.end(), source.shape.begin() + rest, source.shape.end());
+  view.strides.insert(view.strides.end(), source.strides.begin() + rest, source.strides.end());
+  aligned.resize(view.shape.size(), 1);
+
+  const View tuples = builder.stored(call.input(1));
+  Values indices;
+  for (std::int64_t axis = shared; axis < rest; ++axis) {
+    const Value column = Builder::value_of(sliced(tuples, last, axis - shared, 1), call.input(1).type);
+    check_indices(builder, column, source.shape[axis]);
+    indices.push_back(builder.reshape(column, aligned));
+    view.shape.push_back(source.shape[axis]);
+    view.strides.push_back(source.strides[axis]);
+  }
+  return {builder.lookup(view, x.type, indices)};
+}
+
+Values triangle(Call& call) {
+  const Shape& shape = call.input(0).shape;
+  require(shape.size() >= 2, "its input {} is not a matrix", to_string(shape));
+  const Symbol diagonal =
+      call.has(1)
+          ? call[1].as(DataType::int64).reshape({}).clamp(-0x1p30, 0x1p30).as(DataType::int32)
+          : 0;
+  const Symbol edge = places(call.builder, shape.end()[-2], 0, 2) + diagonal;
+  const Symbol column = places(call.builder, shape.back(), 1, 2);
+  return {
+      (call.node.integer("upper", 1) != 0 ? column >= edge : column <= edge).choose(call[0], 0)};
+}
+
+std::string pad_mode(const Node& node) {
+  return choice_of(node, "mode", {"constant", "edge", "reflect", "wrap"});
 }
 
 std::int64_t padded_position(const std::string& mode, std::int64_t position, std::int64_t side) {
@@ -48,13 +106,11 @@ std::int64_t padded_position(const std::string& mode, std::int64_t position, std
 Values pad(Call& call) {
   Builder& builder = call.builder;
   const Value& x = call.input(0);
-  const std::string mode = call.node.get<std::string>("mode", "constant");
+  const std::string mode = pad_mode(call.node);
   const Shape pads = call.integers_or_attribute(1, "pads").value_or(Shape{});
   const std::vector<int> axes =
       call.has(3) ? axes_of(call.integers(3, "axes"), x.rank()) : row_major(x.rank());
   require(pads.size() == 2 * axes.size(), "it has {} pads for {} axes", pads.size(), axes.size());
-  require(mode == "constant" || mode == "edge" || mode == "reflect" || mode == "wrap",
-          "its mode is '{}'", mode);
 
   Remap remap;
   Values insides;
@@ -88,7 +144,11 @@ Values pad(Call& call) {
 }  // namespace
 
 Operators indexing_operators() {
-  return {{"Gather", {Role::moves_axes, gather}}, {"Pad", {Role::keeps_axes, pad}}};
+  return {{"Gather", {Role::moves_axes, gather}},
+          {"GatherElements", {Role::other, gather_elements}},
+          {"GatherND", {Role::other, gather_nd}},
+          {"Pad", {Role::keeps_axes, pad, pad_mode}},
+          {"Trilu", {Role::keeps_axes, triangle}}};
 }
 
 }  // namespace framewell::graph

@@ -32,6 +32,25 @@ Values parts_of(const Call& call, int axis) {
   return parts;
 }
 
+/// What its readers need, so that its producers can write in place. Where they do not mind, it is
+/// as wide as its widest part.
+DataType joined_type(Builder& builder, const Values& parts, const Use& use) {
+  const DataType declared = parts[0].type;
+  const auto is_known = [&](const Value& part) { return builder.is_constant(part); };
+  const auto is_narrow = [&](const Value& part) {
+    const View* view = part.expr.plain_view();
+    const DataType held =
+        view != nullptr ? builder.program().buffer(*view).type : builder.storage_type(part);
+    return held == DataType::float16;
+  };
+  if (std::all_of(parts.begin(), parts.end(), is_known)) return compute_type(declared);
+  if (compute_type(declared) != DataType::float32) return declared;
+  if (use.tensor_cores) return builder.narrow_type();
+  if (use.output) return declared;
+  return std::all_of(parts.begin(), parts.end(), is_narrow) ? builder.narrow_type()
+                                                            : DataType::float32;
+}
+
 Values concat(Call& call) {
   Builder& builder = call.builder;
   const int axis = axis_of(call.node.integer("axis", 0), call.input(0).rank());
@@ -40,32 +59,22 @@ Values concat(Call& call) {
 
   Shape shape = parts[0].shape;
   shape[axis] = 0;
-  DataType type = DataType::boolean;
   bool constant = true;
   AxisOrder order = row_major(parts[0].rank());
   std::int64_t longest = 0;
   for (Value& part : parts) {
     part.use = call.uses[0];
+    require(part.shape[axis] <= INT64_MAX - shape[axis], "its result is too long");
     shape[axis] += part.shape[axis];
     const bool known = builder.is_constant(part);
-    DataType wanted = builder.storage_type(part);
-    if (const View* view = part.expr.plain_view(); view != nullptr && !known) {
-      // The narrower of the two, since widening a copy gains nothing.
-      const DataType held = builder.program().buffer(*view).type;
-      if (size_of(held) < size_of(wanted)) wanted = held;
-    }
-    if (size_of(wanted) >= size_of(type)) type = wanted;
     if (!known && part.shape[axis] > longest) {
       longest = part.shape[axis];
       order = builder.storage_order(part);
     }
     constant = constant && known;
   }
-  if (!constant && compute_type(type) == DataType::float32) {
-    if (call.uses[0].tensor_cores) type = builder.narrow_type();
-    if (call.uses[0].output && !call.uses[0].tensor_cores) type = parts[0].type;
-  }
 
+  const DataType type = joined_type(builder, parts, call.uses[0]);
   const View whole =
       builder.allocate(type, shape, order, constant ? Storage::constant : Storage::activation);
   std::int64_t done = 0;
