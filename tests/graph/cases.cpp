@@ -1,7 +1,6 @@
 #include "graph/cases.hpp"
 
 #include <algorithm>
-#include <random>
 
 #include "core/elements.hpp"
 #include "graph/composite_cases.hpp"
@@ -293,47 +292,6 @@ void corners(Builder& m) {
               concat(m, {x, m.node("Relu", {m.input("nothing", {1, 1, -1, 6})})}, 2)});
 }
 
-void random_network(Builder& m, unsigned seed) {
-  std::mt19937 random(seed);
-  const auto pick = [&](std::int64_t count) { return static_cast<std::int64_t>(random() % count); };
-  std::vector<std::pair<Name, std::int64_t>> maps{{m.input("x", {1 + pick(2), 8, 4, 4}), 8}};
-  for (int layer = 0; layer < 12; ++layer) {
-    const auto [x, channels] =
-        maps[maps.size() - 1 - pick(std::min<std::int64_t>(3, std::ssize(maps)))];
-    const auto [other, others] = maps[pick(std::ssize(maps))];
-    const std::int64_t to = pick(4) == 0 ? 1 + pick(12) : 8 + 8 * pick(2);
-    switch (pick(9)) {
-      case 0:
-        maps.emplace_back(m.conv(x, channels, to, 1), to);
-        break;
-      case 1:
-        maps.emplace_back(silu(m, m.conv(x, channels, to, 3)), to);
-        break;
-      case 2:
-        maps.emplace_back(m.node("Relu", {m.node("Add", {m.conv(other, others, channels, 1), x})}),
-                          channels);
-        break;
-      case 3:
-        maps.emplace_back(m.conv(x, channels, channels, 3, 1, channels), channels);
-        break;
-      case 4:
-        maps.emplace_back(slice(m, x, 1, channels / 2, channels), channels - channels / 2);
-        break;
-      case 5:
-        maps.emplace_back(transpose(m, x, {0, 1, 3, 2}), channels);
-        break;
-      case 6:
-        maps.emplace_back(
-            slice(m, concat(m, {x, m.node("Tanh", {x})}, 2 + layer % 2), 2 + layer % 2, 7, 0, -2),
-            channels);
-        break;
-      default:
-        maps.emplace_back(concat(m, {x, other}, 1), channels + others);
-    }
-  }
-  outputs(m, {maps.back().first, maps[1 + pick(11)].first});
-}
-
 }  // namespace
 
 ModelBuilder Case::model() const {
@@ -367,10 +325,6 @@ const std::vector<Case>& operator_cases() {
     return all;
   }();
   return cases;
-}
-
-Case random_case(unsigned seed) {
-  return {"random_" + std::to_string(seed), [seed](Builder& m) { random_network(m, seed); }};
 }
 
 std::vector<Shape> input_shapes(const graph::Graph& graph) {

@@ -23,9 +23,6 @@ inline std::ostream& operator<<(std::ostream& out, const Case& each) { return ou
 /// Every supported operator is in at least one.
 const std::vector<Case>& operator_cases();
 
-/// Convolutions, splits, joins, transposes and arithmetic, in an order that the seed picks.
-Case random_case(unsigned seed);
-
 /// For a model's declared inputs. An open axis is left empty.
 std::vector<Shape> input_shapes(const graph::Graph& graph);
 std::vector<Tensor> random_inputs(const graph::Graph& graph, const std::vector<Shape>& shapes,

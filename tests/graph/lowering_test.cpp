@@ -13,6 +13,7 @@
 #include "graph/memory_plan.hpp"
 #include "graph/operators/registry.hpp"
 #include "graph/passes/passes.hpp"
+#include "graph/random_network.hpp"
 #include "graph/real_models.hpp"
 #include "support/support.hpp"
 
@@ -82,13 +83,6 @@ TEST(Lowering, EverySupportedOperatorHasACase) {
   }
   for (const auto& entry : graph::all_operators())
     EXPECT_THAT(used, testing::Contains(entry.first));
-}
-
-TEST(Lowering, RandomNetworksAgreeWithOnnxRuntime) {
-  for (unsigned seed = 0; seed < 100 && !HasFailure(); ++seed) {
-    SCOPED_TRACE(seed);
-    expect_agreement(random_case(seed));
-  }
 }
 
 TEST(Lowering, RealModelsAgreeWithOnnxRuntime) {
@@ -167,7 +161,7 @@ TEST(MemoryPlan, AChainNeedsRoomForTwoLayers) {
 
 TEST(MemoryPlan, NoStepWritesOverAnotherBufferThatItReads) {
   for (unsigned seed = 0; seed < 100; ++seed) {
-    const Program program = optimized(random_case(seed).model().graph());
+    const Program program = optimized(random_network(seed).graph());
     const graph::MemoryPlan plan = plan_memory(program, 3);
     const auto ends_before = [&](const graph::View& a, const graph::View& b) {
       const graph::Buffer& buffer = program.buffer(a);

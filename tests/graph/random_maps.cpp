@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/elements.hpp"
 #include "core/shape.hpp"
@@ -175,6 +176,40 @@ Drawn upsample(Draft& d, const Drawn& x) {
   return d.one_in(2) ? y : d.concat({y, earlier_like(d, y)}, 1);
 }
 
+/// Doubles the sides, as U-Nets and super-resolution do.
+Drawn learned_upsample(Draft& d, const Drawn& x) {
+  if (x.shape[2] * x.shape[3] > (d.large() ? 400 : 40)) return any_dense(d, x);
+  const std::int64_t to = d.among({1, 3, 8, 12, 16});
+  const Shape shape{x.shape[0], to, 2 * x.shape[2], 2 * x.shape[3]};
+  if (d.one_in(3)) {
+    return {d.apply("DepthToSpace", activated(d, x, 4 * to, centred(3)), {},
+                    {{"blocksize", std::int64_t{2}}, {"mode", d.one_in(2) ? "CRD" : "DCR"}})
+                .name,
+            shape};
+  }
+  const std::int64_t side = d.between(2, 4);
+  const float reach = 1 / std::sqrt(static_cast<float>(x.shape[1]));
+  const Drawn y = d.apply(
+      "ConvTranspose", x,
+      {d.uniform({x.shape[1], to, side, side}, -reach, reach), d.uniform({to}, -0.5F, 0.5F)},
+      {{"strides", Shape{2, 2}},
+       {"pads", Shape(4, (side - 1) / 2)},
+       {"output_padding", Shape(2, side % 2)}});
+  const Drawn doubled{y.name, shape};
+  return d.activation(d.one_in(2) ? batch_norm(d, doubled) : doubled, 1);
+}
+
+/// Along the pixels as one line.
+Drawn line_convolution(Draft& d, const Drawn& x) {
+  Shape shape = x.shape;
+  const std::int64_t side = d.among({1, 3, 5});
+  const Drawn line = d.reshape(x, {shape[0], shape[1], shape[2] * shape[3]});
+  shape[1] = d.channels();
+  const Drawn y = d.apply("Conv", line, {d.model.weights({shape[1], x.shape[1], side})},
+                          {{"pads", Shape(2, side / 2)}});
+  return d.activation(d.reshape(y, shape), 1);
+}
+
 Drawn meet_earlier(Draft& d, const Drawn& x) {
   const Drawn other = earlier_like(d, x);
   if (d.one_in(2)) return d.concat({other, x}, 1);
@@ -240,11 +275,12 @@ Drawn dense_convolution(Draft& draft, const Drawn& x, std::int64_t to, std::int6
 }
 
 Drawn map_block(Draft& draft, const Drawn& x) {
-  constexpr std::array blocks{any_dense,    any_dense,      any_dense,          depthwise,
-                              grouped,      siblings,       siblings,           residual,
-                              residual,     split_and_join, squeeze_and_excite, any_pool,
-                              pool_pyramid, upsample,       meet_earlier,       shuffle_channels,
-                              move_about,   move_about,     normalise_map};
+  constexpr std::array blocks{any_dense,       any_dense,      any_dense,          depthwise,
+                              grouped,         siblings,       siblings,           residual,
+                              residual,        split_and_join, squeeze_and_excite, any_pool,
+                              pool_pyramid,    upsample,       meet_earlier,       shuffle_channels,
+                              move_about,      move_about,     normalise_map,      learned_upsample,
+                              line_convolution};
   return blocks[draft.between(0, blocks.size() - 1)](draft, x);
 }
 

@@ -45,10 +45,11 @@ TEST(RandomNetworks, HoldEveryKindOfLayer) {
     const ModelBuilder model = random_network(seed);
     for (const graph::Node& node : model.graph().nodes) used.insert(node.op);
   }
-  EXPECT_THAT(used, testing::IsSupersetOf({"AveragePool", "BatchNormalization", "Concat", "Conv",
-                                           "Erf", "Gather", "Gemm", "InstanceNormalization",
-                                           "LayerNormalization", "MatMul", "MaxPool", "Pad",
-                                           "Resize", "Slice", "Softmax", "Split", "Transpose"}));
+  EXPECT_THAT(used,
+              testing::IsSupersetOf(
+                  {"AveragePool", "BatchNormalization", "Concat", "Conv", "ConvTranspose", "Erf",
+                   "Gather", "Gemm", "InstanceNormalization", "LayerNormalization", "MatMul",
+                   "MaxPool", "Pad", "Resize", "Slice", "Softmax", "Split", "Transpose"}));
 }
 
 }  // namespace

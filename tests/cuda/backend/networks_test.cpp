@@ -78,14 +78,6 @@ TEST_P(Operators, AgreeWithOnnxRuntime) {
 INSTANTIATE_TEST_SUITE_P(Cuda, Operators, testing::ValuesIn(operator_cases()),
                          testing::PrintToStringParamName());
 
-TEST_F(Networks, RandomOnesAgreeWithOnnxRuntime) {
-  for (unsigned seed = 0; seed < 12; ++seed) {
-    SCOPED_TRACE(seed);
-    expect_agreement(random_case(seed).model().save(folder.path() / "model.onnx"),
-                     Precision::float16, 5e-3);
-  }
-}
-
 TEST_F(Networks, ACacheServesOtherWeightsAndIsRebuiltWhereItIsCutOff) {
   cache = folder.path() / "cache";
   const auto run = [&](float gain) {
