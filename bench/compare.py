@@ -1,7 +1,8 @@
 """Times Framewell beside compiled PyTorch on one GPU, and prints a Markdown table.
 
-A network is timed only after its output has agreed with float32 ONNX Runtime's, and input
-preparation only after it has agreed with the peer's.
+A network's time is given only if its output agrees with float32 ONNX Runtime's, and input
+preparation's only if it agrees with the peer's. Each network row starts from an empty cache,
+and gives the seconds that loading every batch size up to its own took, then and again.
 """
 
 import argparse
@@ -9,6 +10,7 @@ import functools
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -25,6 +27,16 @@ import peers
 from accuracy import WrongResultError, checked_error
 
 FRAMES, FRAME_WIDTH, FRAME_HEIGHT = 32, 1920, 1080
+COLUMNS = (
+    "work",
+    "batch",
+    "error",
+    "Framewell",
+    "compiled PyTorch",
+    "speed-up",
+    "first load",
+    "cached",
+)
 
 
 @dataclass
@@ -32,23 +44,26 @@ class Measurement:
     framewell_ms: float
     time_peer: Callable[[], float]
     error: float
+    load_seconds: tuple[float, ...] = ()
 
 
 class Bench:
-    def __init__(self, program: str, options: list[str], folder: Path) -> None:
+    def __init__(self, program: str, options: list[str], folder: Path, cache: Path) -> None:
         self.program, self.options, self.folder = program, options, folder
+        self.cache = cache
 
     def framewell(self, *arguments: str | Path) -> str:
         command = [self.program, *map(str, arguments), *self.options]
-        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+        environment = os.environ | {"XDG_CACHE_HOME": str(self.cache)}
+        return subprocess.check_output(command, env=environment, text=True)
 
     def model(self, name: str) -> Path:
         path = self.folder / f"{name}.onnx"
         return path if path.exists() else networks.export(name, self.folder)
 
-    def time(self, name: str, batch: int, field: str, *options: str) -> float:
+    def time(self, name: str, batch: int, *options: str) -> dict[str, float]:
         report = self.framewell("bench", self.model(name), f"--batch={batch}", "--json", *options)
-        return float(json.loads(report)[field])
+        return dict(json.loads(report))
 
     def check(self, name: str, batch: int) -> float:
         model, (_, side) = self.model(name), networks.NETWORKS[name]
@@ -84,14 +99,17 @@ class Bench:
             return checked_error(np.load(saved), expected)
 
     def network(self, name: str, batch: int) -> Measurement:
+        shutil.rmtree(self.cache, ignore_errors=True)
+        first = self.time(name, batch)
         error = self.check(name, batch)
-        ours = self.time(name, batch, "gpu_ms")
-        return Measurement(ours, lambda: peers.network_ms(name, batch), error)
+        again = self.time(name, batch)
+        loads = first["load_seconds"], again["load_seconds"]
+        return Measurement(again["gpu_ms"], lambda: peers.network_ms(name, batch), error, loads)
 
     def preparation(self) -> Measurement:
         _, side = networks.NETWORKS["yolov8n"]
         error = self.check_preparation(side)
-        ours = self.time("yolov8n", FRAMES, "prepare_ms", f"--frames={FRAME_WIDTH}x{FRAME_HEIGHT}")
+        ours = self.time("yolov8n", FRAMES, f"--frames={FRAME_WIDTH}x{FRAME_HEIGHT}")["prepare_ms"]
         return Measurement(
             ours, lambda: peers.preparation_ms(FRAMES, FRAME_WIDTH, FRAME_HEIGHT, side), error
         )
@@ -100,10 +118,11 @@ class Bench:
 def cells(measurement: Measurement, with_peer: bool) -> list[str]:
     ours, error = measurement.framewell_ms, measurement.error
     row = [f"{error:.1e}", f"{ours:.3f} ms"]
+    loads = [f"{seconds:.1f} s" for seconds in measurement.load_seconds] or ["", ""]
     if not with_peer:
-        return [*row, "", ""]
+        return [*row, "", "", *loads]
     peer = measurement.time_peer()
-    return [*row, f"{peer:.3f} ms", f"{peer / ours:.2f}x"]
+    return [*row, f"{peer:.3f} ms", f"{peer / ours:.2f}x", *loads]
 
 
 def print_row(*row: object) -> None:
@@ -120,7 +139,7 @@ def parse_arguments() -> argparse.Namespace:
         "--networks",
         nargs="*",
         choices=networks.NETWORKS,
-        default=["yolov8n", "resnet50"],
+        default=list(networks.NETWORKS),
         help="networks to time; give none to time only --prepare",
     )
     add("--batches", nargs="+", type=int, default=[1, 32], help="batch sizes")
@@ -139,12 +158,13 @@ def main() -> int:
     args = parse_arguments()
     if not args.no_peer:
         print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}\n")
-    print_row("work", "batch", "error", "Framewell", "compiled PyTorch", "speed-up")
-    print_row(*["---"] * 6)
+    print_row(*COLUMNS)
+    print_row(*["---"] * len(COLUMNS))
 
     status = 0
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(args.framewell, shlex.split(args.options), args.models or Path(scratch))
+        models, cache = args.models or Path(scratch), Path(scratch, "cache")
+        bench = Bench(args.framewell, shlex.split(args.options), models, cache)
         rows: list[tuple[str, int, Callable[[], Measurement]]] = [
             (name, batch, functools.partial(bench.network, name, batch))
             for name in args.networks
