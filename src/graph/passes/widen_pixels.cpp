@@ -25,6 +25,11 @@ Tensor joined_taps(const Tensor& weights, std::int64_t run, std::int64_t shift) 
 
 }  // namespace
 
+void refine_convolutions(Program& program) {
+  merge_siblings(program);
+  widen_pixels(program);
+}
+
 void widen_pixels(Program& program) {
   for (Step& step : program.steps) {
     auto* conv = std::get_if<Conv>(&step.work);
