@@ -1,5 +1,7 @@
 #include "graph/filter.hpp"
 
+#include <algorithm>
+
 #include "core/elements.hpp"
 #include "core/shape.hpp"
 
@@ -9,6 +11,22 @@ Shape filter_shape(const Step& step) {
   const auto& conv = std::get<Conv>(step.work);
   return {step.output.shape[1], conv.input.shape[1] / conv.groups, conv.window.size[0],
           conv.window.size[1]};
+}
+
+void join_groups(Conv& conv, std::int64_t count) {
+  if (count == 1) return;
+  Shape shape = conv.weights.shape();
+  const std::vector<float> weights = elements_of<float>(conv.weights);
+  const std::int64_t row = std::ssize(weights) / shape[0];
+  std::vector<float> joined(weights.size() * count, 0);
+  for (std::int64_t output = 0; output < shape[0]; ++output) {
+    const std::int64_t place = output / (shape[0] / conv.groups) % count;
+    std::copy_n(weights.begin() + output * row, row,
+                joined.begin() + (output * count + place) * row);
+  }
+  shape[1] *= count;
+  conv.weights = tensor_of(DataType::float32, shape, joined);
+  conv.groups /= count;
 }
 
 void pack_filter(Program& program, Step& step, const AxisOrder& order) {

@@ -61,8 +61,10 @@ bool can_be_tiled(const graph::Program& program, const graph::Step& step, int it
 
 Entrants tensor_core_entrants(graph::Program& program, graph::Step& step, int most_items,
                               const tiled::Hardware& hardware) {
-  pack_filter(program, step, cudnn_filter_order());
   const tiled::Layer layer = layer_of(program, step, most_items, hardware).value();
+  auto& conv = std::get<graph::Conv>(step.work);
+  join_groups(conv, conv.groups / layer.groups);
+  pack_filter(program, step, cudnn_filter_order());
   const auto own = [&program, &step, layer, hardware](const Tiling& tiling) {
     return tiled::recipe(program, step, layer, tiling, hardware);
   };

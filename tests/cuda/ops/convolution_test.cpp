@@ -26,11 +26,17 @@ namespace tiled = cuda::tiled;
 class RandomLayer {
  public:
   RandomLayer(unsigned seed, bool depthwise) : random_(seed) {
-    const std::int64_t inputs = 8 * pick({1, 2, 3, 5, 8, 9, 16, 25});
-    const std::int64_t outputs = depthwise ? inputs : 8 * pick({1, 2, 3, 4, 7, 10, 16, 33});
+    std::int64_t inputs = seed % 8 == 1 ? 4 : 8 * pick({1, 2, 3, 5, 8, 9, 16, 25});
+    std::int64_t outputs = depthwise ? inputs : 8 * pick({1, 2, 3, 4, 7, 10, 16, 33});
+    std::int64_t groups = depthwise ? inputs : 1;
+    if (!depthwise && seed % 8 > 5) {
+      groups = pick({4, 12, 32});
+      inputs = groups * pick({2, 4, 6, 40});
+      outputs = groups * pick({2, 4, 24});
+    }
     Shape from{pick({1, 1, 2}), inputs, 0, 0};
     Shape to{from[0], outputs, 0, 0};
-    graph::Conv conv{.groups = depthwise ? inputs : 1};
+    graph::Conv conv{.groups = groups};
     graph::Window& window = conv.window;
     for (int axis = 0; axis < 2; ++axis) {
       if (depthwise || seed % 4 != 0) {
@@ -54,14 +60,18 @@ class RandomLayer {
     items = static_cast<int>(pick({1, 3, 11}));
   }
 
-  graph::Step with_filter(const graph::AxisOrder& order) {
+  /// With its groups joined as that layer has them.
+  graph::Step packed_for(const tiled::Layer& layer) {
     graph::Step packed = step;
-    pack_filter(program, packed, order);
+    auto& conv = std::get<graph::Conv>(packed.work);
+    join_groups(conv, conv.groups / layer.groups);
+    pack_filter(program, packed, cuda::cudnn_filter_order());
     return packed;
   }
 
   cuda::KernelSource plain(int strip) {
-    const graph::Step packed = with_filter(cuda::generated_filter_order());
+    graph::Step packed = step;
+    pack_filter(program, packed, cuda::generated_filter_order());
     return cuda::conv_kernel(program, packed, std::get<graph::Conv>(packed.work), strip);
   }
 
@@ -135,8 +145,8 @@ TEST(TiledConvolution, CompilesForEachGeneration) {
   for (const tiled::Hardware hardware :
        {tiled::Hardware{80, 108, 164 * 1024}, {89, 58, 100 * 1024}, {}, {120, 170, 100 * 1024}}) {
     RandomLayer random(++seed, false);
-    const graph::Step step = random.with_filter(cuda::cudnn_filter_order());
-    const tiled::Layer layer = layer_of(random.program, step, 1, hardware).value();
+    const tiled::Layer layer = layer_of(random.program, random.step, 1, hardware).value();
+    const graph::Step step = random.packed_for(layer);
     const tiled::Tiling tiling = some_tilings(layer, 1, seed, hardware).at(0);
     const cuda::KernelSource source = write_source(random.program, step, layer, tiling, hardware);
     EXPECT_LT(source.shared_bytes, hardware.shared_bytes);
@@ -202,8 +212,8 @@ TEST_P(ConvolutionKernels, TiledOnesAgreeWithThePlainOneAndReportOverflow) {
   if (hardware.capability < 80) GTEST_SKIP() << "tiled kernels need compute capability 8.0";
   RandomLayer random(GetParam(), false);
   std::vector<cuda::Recipe> recipes{kernel_recipe(random.plain(1), hardware.capability)};
-  const graph::Step step = random.with_filter(cuda::cudnn_filter_order());
-  const tiled::Layer layer = layer_of(random.program, step, random.items, hardware).value();
+  const tiled::Layer layer = layer_of(random.program, random.step, random.items, hardware).value();
+  const graph::Step step = random.packed_for(layer);
   // As if on a small GPU, so that each block goes on to further tiles.
   tiled::Hardware small = hardware;
   if (GetParam() % 3 != 0) small.processors = 2;

@@ -11,11 +11,6 @@ inline constexpr std::string_view instructions_text = R"cuda(
 
 template <int N> struct Count { static constexpr int value = N; };
 
-// Where it is not `real`, it writes zeros and reads nothing.
-INLINE void copy_unit(unsigned to, const Half* from, bool real) {
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
-               :: "r"(to), "l"(from), "r"(real ? 16 : 0) : "memory");
-}
 INLINE void end_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
 template <int PENDING> INLINE void await_copies() {
   asm volatile("cp.async.wait_group %0;" :: "n"(PENDING) : "memory");
@@ -60,6 +55,17 @@ constexpr int TILES_ACROSS = (X_OUTPUT + TILE_WIDTH - 1) / TILE_WIDTH;
 constexpr int PIXEL_BYTES = (UNITS | 1) * 16;
 constexpr int PHASE_WIDTH = (PATCH_WIDTH + X_STRIDE - 1) / X_STRIDE;
 constexpr int ROW_BYTES = X_STRIDE * PHASE_WIDTH * PIXEL_BYTES;
+
+// Where it is not `real`, it writes zeros and reads nothing. A picture has only half a unit.
+INLINE void copy_unit(unsigned to, const Half* from, bool real) {
+  if (INPUTS == 4) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 8, %2; st.shared.b64 [%0 + 8], 0;"
+                 :: "r"(to), "l"(from), "r"(real ? 8 : 0) : "memory");
+  } else {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+                 :: "r"(to), "l"(from), "r"(real ? 16 : 0) : "memory");
+  }
+}
 
 INLINE constexpr unsigned column_offset(unsigned column) {
   return (column % X_STRIDE * PHASE_WIDTH + column / X_STRIDE) * PIXEL_BYTES;
@@ -206,6 +212,8 @@ step(PARAMETERS, unsigned images, unsigned* overflow) {
   const unsigned filters = unsigned(__cvta_generic_to_shared(memory));
   const unsigned patches =
       filters + (RESIDENT ? CHUNKS : STAGES) * FILTER_BYTES + team * (STAGES * PATCH_BYTES);
+  const Half* input = p1;
+  if (GROUP_OUTPUTS < OUTPUTS) input += blockIdx.y * TILE_OUTPUTS / GROUP_OUTPUTS * INPUTS;
   const unsigned rows = images * Y_OUTPUT;
   const unsigned tiles = (rows + TILE_HEIGHT - 1) / TILE_HEIGHT * TILES_ACROSS;
   const unsigned first_tile = blockIdx.x + team * gridDim.x;
@@ -221,7 +229,7 @@ step(PARAMETERS, unsigned images, unsigned* overflow) {
   unsigned next_tile = first_tile, next_chunk = 0, next_stage = 0;
   const auto copy_next = [&](bool with_filter) {
     if (next_tile < tiles) {
-      copy_patch(patches + next_stage * PATCH_BYTES, p1, next_tile, next_chunk, images, thread);
+      copy_patch(patches + next_stage * PATCH_BYTES, input, next_tile, next_chunk, images, thread);
       if (with_filter) {
         copy_filter<TEAM_THREADS>(filters + next_stage * FILTER_BYTES, p2, next_chunk, thread);
       }

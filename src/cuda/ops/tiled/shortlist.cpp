@@ -31,17 +31,20 @@ int best_width(const Layer& layer, Tiling tiling, const Hardware& hardware) {
   return best;
 }
 
-std::set<int> output_counts(int outputs) {
+std::set<int> output_counts(const Layer& layer) {
+  const int outputs = layer.outputs / layer.groups;
   std::set<int> counts;
   for (const int most : {16, 32, 64, 96, 128, 192, 256}) {
     const std::int64_t even = divide_up(outputs, divide_up(outputs, most));
-    counts.insert(static_cast<int>(std::min<std::int64_t>(outputs, round_up(even, 16))));
+    auto count = static_cast<int>(std::min<std::int64_t>(outputs, round_up(even, 16)));
+    while (layer.groups > 1 && outputs % count != 0) count -= unit_channels;  // Within one group.
+    counts.insert(count);
   }
   return counts;
 }
 
 std::set<int> unit_counts(const Layer& layer) {
-  const int units = layer.inputs / unit_channels;
+  const int units = layer.units();
   std::set<int> counts;
   for (const int most : {2, 4, 8, 12, 16}) {
     const std::int64_t even = divide_up(units, divide_up(units, most));
@@ -79,7 +82,7 @@ std::vector<Tiling> all_tilings(const Layer& layer, const Hardware& hardware) {
     for (const int strips : {1, 2, 4}) {
       Tiling tiling{.strips = strips, .groups = groups, .hopper = hardware.capability == 90};
       tiling.width = best_width(layer, tiling, hardware);
-      for (const int outputs : output_counts(layer.outputs)) {
+      for (const int outputs : output_counts(layer)) {
         tiling.outputs = outputs;
         add_pipelines(layer, tiling, hardware, tilings);
       }

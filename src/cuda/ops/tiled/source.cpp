@@ -136,6 +136,7 @@ KernelSource write_source(const graph::Program& program, const graph::Step& step
   const std::initializer_list<std::pair<const char*, std::int64_t>> constants{
       {"INPUTS", layer.inputs},
       {"OUTPUTS", layer.outputs},
+      {"GROUP_OUTPUTS", layer.outputs / layer.groups},
       {"INPUT_PITCH", pitch_of(program, conv.input)},
       {"OUTPUT_PITCH", pitch_of(program, step.output)},
       {"PERIOD", layer.period()},

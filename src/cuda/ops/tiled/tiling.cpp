@@ -26,6 +26,22 @@ bool is_pointwise(const Axis& axis) {
   return axis.taps == 1 && axis.stride == 1 && axis.skip == 1 && axis.input == axis.output;
 }
 
+/// The most groups that are each wide enough for tensor cores. None for a depthwise layer, where
+/// nearly all the weights would be zeros.
+std::optional<int> wide_groups(const graph::Conv& conv, std::int64_t outputs) {
+  constexpr std::int64_t narrowest = 32;
+  const std::int64_t inputs = conv.input.shape[1];
+  if (conv.groups == 1) return 1;
+  if (conv.groups == inputs) return std::nullopt;
+  for (std::int64_t groups = conv.groups; groups > 0; --groups) {
+    if (conv.groups % groups == 0 && inputs / groups % unit_channels == 0 &&
+        outputs / groups % unit_channels == 0 && (groups == 1 || inputs / groups >= narrowest)) {
+      return static_cast<int>(groups);
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Hardware Hardware::of(const cudaDeviceProp& properties) {
@@ -56,10 +72,11 @@ std::optional<Layer> layer_of(const graph::Program& program, const graph::Step& 
   const auto& conv = std::get<graph::Conv>(step.work);
   const auto suits = [&](const graph::View& view) {
     const graph::Buffer& buffer = program.buffer(view);
-    return buffer.type == DataType::float16 && view.shape[1] % unit_channels == 0 &&
-           suits_tensor_cores(view, buffer.item_stride());
+    return buffer.type == DataType::float16 && suits_tensor_cores(view, buffer.item_stride());
   };
-  if (hardware.capability < 80 || conv.groups != 1 || !suits(conv.input) || !suits(step.output)) {
+  const std::optional<int> groups = wide_groups(conv, step.output.shape[1]);
+  if (hardware.capability < 80 || !groups || !suits(conv.input) || !suits(step.output) ||
+      step.output.shape[1] % unit_channels != 0) {
     return std::nullopt;
   }
   // The kernel counts pixels and weights in 32 bits, and keeps a whole window in shared memory.
@@ -79,10 +96,13 @@ std::optional<Layer> layer_of(const graph::Program& program, const graph::Step& 
       conv.input.shape[1] * step.output.shape[1] * window.size[0] * window.size[1];
   if (std::max(pixels, weights) > most) return std::nullopt;
 
-  Layer layer{
-      static_cast<int>(conv.input.shape[1]),  static_cast<int>(step.output.shape[1]),
-      axis_of(conv, step.output, 0),          axis_of(conv, step.output, 1),
-      static_cast<int>(step.output.shape[0]), residual_of(program, conv.epilogue) != nullptr};
+  Layer layer{.inputs = static_cast<int>(conv.input.shape[1]) / *groups,
+              .outputs = static_cast<int>(step.output.shape[1]),
+              .y = axis_of(conv, step.output, 0),
+              .x = axis_of(conv, step.output, 1),
+              .images = static_cast<int>(step.output.shape[0]),
+              .residual = residual_of(program, conv.epilogue) != nullptr,
+              .groups = *groups};
   if (is_pointwise(layer.y) && is_pointwise(layer.x)) {
     layer.images *= layer.y.output * layer.x.output;
     layer.y = layer.x = {};
@@ -109,7 +129,7 @@ std::optional<Tiling> parse_tiling(const std::string& name) {
 }
 
 Footprint::Footprint(const Layer& layer, const Tiling& tiling, const Hardware& hardware)
-    : chunks(static_cast<int>(divide_up(layer.inputs / unit_channels, tiling.units))),
+    : chunks(static_cast<int>(divide_up(layer.units(), tiling.units))),
       steps((layer.taps() * tiling.units + 1) / 2),
       patch_width((tiling.width - 1) * layer.x.stride + layer.x.reach()),
       filter_bytes(divide_up(steps, 4) * tiling.outputs * 128) {

@@ -40,13 +40,15 @@ struct Axis {
 /// The batch is taken as one tall image. A 1x1 layer is taken as images of one pixel, so that its
 /// kernel serves every height and width too.
 struct Layer {
-  int inputs = 0;  ///< Channels, as are `outputs`.
-  int outputs = 0;
+  int inputs = 0;   ///< The channels of one group.
+  int outputs = 0;  ///< Of all groups.
   Axis y;
   Axis x;
   int images = 1;  ///< In an item.
   bool residual = false;
+  int groups = 1;  ///< Narrow ones are joined, so it may be fewer than the step has.
 
+  int units() const { return (inputs + unit_channels - 1) / unit_channels; }
   int taps() const { return y.taps * x.taps; }
   /// The input rows from one image to the next, with the padding that lies between them.
   int period() const;
@@ -64,8 +66,8 @@ const graph::View* residual_of(const graph::Program& program, const graph::Expr&
 struct Tiling {
   int outputs = 0;  ///< Channels in a tile.
   int width = 1;    ///< Of a tile, in pixels.
-  int strips = 1;   ///< For each group.
-  int groups = 1;   ///< In a team.
+  int strips = 1;   ///< For each warp group.
+  int groups = 1;   ///< Of warps, in a team.
   int teams = 1;
   int units = 1;         ///< The input channels of one stage of the pipeline.
   int stages = 2;        ///< Of which all but one are being loaded.
