@@ -17,7 +17,7 @@ TOLERANCES = {"float16": 1e-2, "float32": 1e-3}
 
 
 def on_gpu(model, inputs, precision, folder):
-    command = [runner.PROGRAM, "infer", model, "--device=cuda", "--json", "--max-batch=2"]
+    command = [runner.PROGRAM, "infer", model, "--device=cuda", "--json", "--max-batch=1"]
     command += [f"--precision={precision}", f"--out={folder / 'out'}"]
     for index, (name, array) in enumerate(inputs.items()):
         np.save(folder / f"{index}.npy", array)
@@ -79,11 +79,15 @@ def check(request, precision, host):
     elif forms(actual) != forms(expected):
         verdict = f"gave {forms(actual)}, not {forms(expected)}"
     else:
-        wide = [{name: x.astype(float) for name, x in each.items()} for each in (actual, expected)]
-        error = (ranked_error if "ranked" in model.stem else plain_error)(*wide)
+        image = next(iter(inputs))
+        other = runner.reference(model, inputs | {image: inputs[image][..., ::-1, :].copy()})
+        wide = [{n: x.astype(float) for n, x in each.items()} for each in (actual, other, expected)]
+        measure = ranked_error if "ranked" in model.stem else plain_error
+        error, signal = measure(wide[0], wide[2]), measure(wide[1], wide[2])
         halves = any(x.dtype == np.float16 for x in expected.values())
-        passed = error <= TOLERANCES["float16" if halves else precision]
-        verdict = f"{error:.1e}"
+        # A network that barely looks at its input would pass whatever its first layers did.
+        passed = error <= min(TOLERANCES["float16" if halves else precision], signal / 5)
+        verdict = f"{error:.1e}, where a flipped picture gives {signal:.1e}"
     shape = "x".join(map(str, next(iter(inputs.values())).shape))
     print(f"{'ok  ' if passed else 'FAIL'} {model.stem} {shape} {precision} {verdict}", flush=True)
     return passed

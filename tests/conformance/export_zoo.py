@@ -14,16 +14,35 @@ import torch
 
 import architectures as own
 
-sys.path.append(str(Path(__file__).parents[2] / "bench"))
-from networks import enliven
-
 os.environ |= {"YOLO_OFFLINE": "true", "YOLO_AUTOINSTALL": "false", "YOLO_VERBOSE": "false"}
 
 
-def picture(shape, low=0.0, high=1.0):
+def picture(shape, low=-1.0, high=1.0):
     """Flat tiles, which give a network edges to see and compress well."""
     tiles = torch.rand(*shape[:2], *(-(-side // 8) for side in shape[2:]))
     return torch.nn.functional.interpolate(tiles, size=shape[2:]) * (high - low) + low
+
+
+def enliven(net, side):
+    """Scales each convolution's output. Default weights let the signal die out, and gates or
+    exponentials at full strength would magnify every rounding."""
+
+    def rescale(layer, _, output):
+        is_gate = output[0, 0].numel() == 1
+        gain = (0.1 if is_gate else 2) / output.std()
+        for values in layer.parameters():
+            values *= gain
+        return output * gain
+
+    layers = [m for m in net.modules() if isinstance(m, torch.nn.Conv2d) and m.out_channels > 1]
+    for layer in layers:
+        if layer.bias is not None:
+            layer.bias *= 0.1
+    hooks = [layer.register_forward_hook(rescale) for layer in layers]
+    net(picture((2, 3, side, side)))
+    for hook in hooks:
+        hook.remove()
+    return net
 
 
 def save_inputs(path, *requests):
@@ -61,7 +80,7 @@ def export(path, net, *requests, opset=17, dynamo=False, open_axes=(), outputs=N
 
 
 def images(*shapes, name="images"):
-    return [{name: picture(shape, -2, 2)} for shape in shapes]
+    return [{name: picture(shape)} for shape in shapes]
 
 
 def ultralytics(config, path, side=320, **options):
@@ -81,7 +100,9 @@ def yolox(path, decoded=False):
 
     net = YOLOX(YOLOPAFPN(0.33, 0.25, depthwise=True), YOLOXHead(80, 0.25, depthwise=True)).eval()
     net.head.decode_in_inference = decoded
-    export(path, enliven(net, 256), {"images": picture((1, 3, 256, 256))}, opset=11)
+    for layer in enliven(net, 256).head.reg_preds:
+        layer.weight *= 0.1
+    export(path, net, {"images": picture((1, 3, 256, 256))}, opset=11)
 
 
 def torchvision_net(name):

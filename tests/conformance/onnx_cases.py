@@ -98,8 +98,8 @@ def write_case(folder, model, inputs, expected, constant):
     graph.initializer.extend(numpy_helper.from_array(inputs[name], name) for name in constant)
     inputs = {name: x for name, x in inputs.items() if name not in constant}
     kept = [each for each in graph.input if each.name not in constant]
-    if not kept:
-        kept = [helper.make_tensor_value_info("unread", onnx.TensorProto.FLOAT, [1])]
+    if not inputs:
+        kept.append(helper.make_tensor_value_info("unread", onnx.TensorProto.FLOAT, [1]))
         inputs = {"unread": np.zeros(1, np.float32)}
     graph.ClearField("input")
     graph.input.extend(kept)

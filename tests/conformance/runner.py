@@ -15,8 +15,8 @@ CASE_RUNNER = PROGRAM.with_name("case_runner")
 
 def write_inputs(folder, inputs):
     weights = [numpy_helper.from_array(np.asarray(x), name) for name, x in inputs.items()]
-    weights.append(numpy_helper.from_array(np.zeros(1), "an output, as every model needs one"))
-    output = helper.make_tensor_value_info(weights[-1].name, onnx.TensorProto.DOUBLE, None)
+    # A model needs an output.
+    output = helper.make_tensor_value_info(weights[0].name, weights[0].data_type, None)
     model = helper.make_model(helper.make_graph([], "inputs", [], [output], weights))
     onnx.save(model, folder / "inputs.onnx")
 
