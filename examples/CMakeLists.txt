@@ -1,2 +1,4 @@
-add_executable(example_detect detect.cpp)
-target_link_libraries(example_detect PRIVATE framewell::framewell)
+foreach(name detect read_text)
+  add_executable(example_${name} ${name}.cpp)
+  target_link_libraries(example_${name} PRIVATE framewell::framewell)
+endforeach()

@@ -111,15 +111,6 @@ Usage usage_of(BenchOptions& options) {
       "Options",
       {model_file("MODEL", options),
        count("-b,--batch", "The batch size (default 1)", options.batch, limits::batch),
-       {.name = "--shape",
-        .value = "NAME=1xCxHxW",
-        .help = "An input's shape at batch 1, where the model leaves it open",
-        .set =
-            [&options](Text text) {
-              auto [name, shape] = parse_named_shape(text);
-              options.model.shapes[name] = std::move(shape);
-            },
-        .repeats = true},
        {"--frames", "WxH", "Send NV12 frames of this size, and time preparation and head too",
         [&options](Text text) { options.frames = parse_size(text); }},
        count("--iterations", "Batches to time (default: 200, or as many as take 3 seconds)",

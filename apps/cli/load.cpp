@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "cli/io/text.hpp"
+
 namespace framewell::cli {
 
 Runtime start_runtime(const CommonOptions& options, Console& console) {
@@ -18,9 +20,11 @@ Runtime start_runtime(const CommonOptions& options, Console& console) {
 Engine load_model(const Runtime& runtime, const std::filesystem::path& path, ModelOptions options,
                   Console& console) {
   options.on_warmup = [&console](const WarmupStep& step) {
-    const std::string text =
-        fmt::format("Warming up, {} of {}: batch {} took {:.1f} ms at first, then {:.2f} ms",
-                    step.index + 1, step.count, step.batch, step.first_ms, step.steady_ms);
+    const bool sized = !step.shapes.empty();
+    const std::string text = fmt::format(
+        "Warming up, {} of {}: batch {}{} took {:.1f} ms at first, then {:.2f} ms", step.index + 1,
+        step.count, step.batch, sized ? " of " + shape_text(step.shapes.at(0)) : "", step.first_ms,
+        step.steady_ms);
     console.log(LogLevel::info, text);
     console.progress(text);
   };

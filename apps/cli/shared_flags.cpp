@@ -45,14 +45,24 @@ Flag json_flag(std::string help, CommonOptions& options) {
 
 FlagGroup threshold_flags(RequestOptions& request) {
   return {"Results",
-          {{"--conf", "X", fmt::format("Report scores above this (default {})", request.confidence),
-            [&request](Text text) { request.confidence = parse_number(text, 0, 1); }},
+          {{"--conf", "X",
+            fmt::format("Report scores above this (default {}; {} for lines of text)",
+                        request.confidence, request.text.line_threshold),
+            [&request](Text text) {
+              request.confidence = request.text.line_threshold = parse_number(text, 0, 1);
+            }},
            {"--iou", "X",
             fmt::format("Drop a box that overlaps a better one by more (default {})", request.iou),
             [&request](Text text) { request.iou = parse_number(text, 0, 1); }},
            count("--max-detections",
                  fmt::format("Most boxes for one frame (default {})", request.max_detections),
                  request.max_detections, limits::detections),
+           {"--text-threshold", "X",
+            fmt::format("A pixel above this is text (default {})", request.text.pixel_threshold),
+            [&request](Text text) { request.text.pixel_threshold = parse_number(text, 0, 1); }},
+           {"--unclip", "X",
+            fmt::format("How far a line of text is grown (default {})", request.text.unclip_ratio),
+            [&request](Text text) { request.text.unclip_ratio = parse_number(text, 0, 10); }},
            count("--top-k",
                  fmt::format("Classes that a classifier reports (default {})", request.top_k),
                  request.top_k, limits::detections)}};
@@ -62,13 +72,18 @@ FlagGroup vision_flags(ModelOptions& model) {
   InputOptions& input = model.input;
   return {"Model (defaults come from its metadata and shapes)",
           {choice("--head", "How to read the outputs", model.head, all_up_to(Head::raw)),
-           path("--labels", "FILE", "Class names, one a line", model.labels),
+           path("--labels", "FILE", "Class names or a dictionary, one a line", model.labels),
            {"--size", "WxH", "The input's size, where the model leaves it open",
             [&input](Text text) {
               const Size size = parse_size(text);
               input.width = size.width;
               input.height = size.height;
             }},
+           {.name = "--shape",
+            .value = "NAME=1xCxHxW",
+            .help = "An open input's shape, or its range as in x=1x3x48x32:32x3x48x1280",
+            .set = [&model](Text text) { parse_shape(text, model); },
+            .repeats = true},
            choice("--resize", "How a frame is fitted", input.resize, all_up_to(Resize::crop)),
            choice("--order", "Channel order", input.order, all_up_to(ChannelOrder::bgr)),
            {"--scale", "X", "The input is (level * scale - mean) / std, with levels from 0 to 255",

@@ -106,12 +106,20 @@ Size parse_size(std::string_view text) {
   return {static_cast<int>(sides.front()), static_cast<int>(sides.back())};
 }
 
-std::pair<std::string, Shape> parse_named_shape(std::string_view text) {
+void parse_shape(std::string_view text, ModelOptions& model) {
   const auto sign = text.rfind('=');
   const bool named = sign != std::string_view::npos;
-  Shape shape = sides_in(named ? text.substr(sign + 1) : text);
-  if (shape.empty()) refuse("expected an input's name and sides, as in x=1x3x48x320");
-  return {std::string(named ? text.substr(0, sign) : ""), std::move(shape)};
+  const std::string name(named ? text.substr(0, sign) : "");
+  const auto ends = split(named ? text.substr(sign + 1) : text, ":");
+  const ShapeRange range{sides_in(ends.front()), sides_in(ends.back())};
+  if (ends.size() > 2 || range.least.empty() || range.least.size() != range.most.size()) {
+    refuse("expected an input's name and sides, as in x=1x3x48x320 or x=1x3x48x32:32x3x48x1280");
+  }
+  if (ends.size() == 2) {
+    model.ranges[name] = range;
+  } else {
+    model.shapes[name] = range.least;
+  }
 }
 
 std::vector<int> parse_classes(const std::vector<std::string>& lists,

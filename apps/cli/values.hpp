@@ -23,8 +23,9 @@ float parse_ratio(std::string_view text);
 std::array<float, 3> parse_channels(std::string_view text);
 /// WxH, or one side of a square.
 Size parse_size(std::string_view text);
-/// NAME=1x3x48x320, where the name and its sign may be left out.
-std::pair<std::string, Shape> parse_named_shape(std::string_view text);
+/// NAME=1x3x48x320 into the shapes, or NAME=1x3x48x32:32x3x48x1280 into the ranges. The name and
+/// its sign may be left out.
+void parse_shape(std::string_view text, ModelOptions& model);
 
 /// The classes that comma-separated lists of names and numbers select.
 std::vector<int> parse_classes(const std::vector<std::string>& lists,

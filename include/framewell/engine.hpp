@@ -30,6 +30,8 @@ struct EngineStats {
   std::int64_t captures = 0;            ///< Of CUDA graphs.
   std::int64_t cached_shapes = 0;       ///< Of those compiled after the load.
   std::int64_t cached_shape_bytes = 0;  ///< See ModelOptions::shape_cache_bytes.
+  /// The nodes that run in float32 because float16 overflowed there.
+  std::vector<std::string> float32_layers;
 };
 
 /// A loaded, warm model. Copies share it, and every call is safe from any thread. When the last

@@ -108,6 +108,12 @@ struct TensorInfo {
   Shape shape;  ///< -1 marks an open axis.
 };
 
+struct UnsupportedNode {
+  std::string name;
+  std::string op;
+  std::string reason;
+};
+
 struct ModelInfo {
   std::string name;
   int opset = 0;
@@ -119,8 +125,9 @@ struct ModelInfo {
   /// How frames are prepared, all filled in. Unset where the model cannot take frames as loaded.
   std::optional<InputOptions> input;
   std::string why_no_frames;  ///< The cause and the remedy, where `head` or `input` is unset.
-  /// What keeps the model off the `cuda` back end; both are empty where it can run there.
+  /// What keeps the model off the `cuda` back end; all are empty where it can run there.
   std::vector<std::string> unsupported_operators;
+  std::vector<UnsupportedNode> unsupported_nodes;
   std::string why_not_cuda;
 };
 

@@ -1,19 +1,26 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 #include <framewell/result.hpp>
 
+#include "backend/commons.hpp"
 #include "core/log.hpp"
 #include "device/transfer.hpp"
 #include "graph/graph.hpp"
 #include "heads/head.hpp"
 
 namespace framewell {
+
+namespace graph {
+struct Program;
+}
 
 /// One model at one set of input shapes.
 ///
@@ -28,16 +35,24 @@ struct Compilation {
   std::vector<int> buckets;          ///< Counts of items, rising. A batch is padded to the next.
   int slots = 2;
   Precision precision = Precision::float16;
+  std::set<std::string> precise;  ///< Nodes that run in float32 whatever the precision.
   bool cuda_graphs = true;
   std::filesystem::path cache;  ///< Empty for none.
-  /// Each input is one row of an open first axis, and graph::rows_are_independent holds.
+  /// Each input is one row of an open first axis, and graph::rows_are_independent holds. It is
+  /// worked out only for a back end that does not specialise.
   bool independent_rows = false;
+  /// Other shapes are being served, so what is slow should stay out of the slots' shared memory.
+  bool beside_traffic = false;
+  std::shared_ptr<Commons> commons = std::make_shared<Commons>();
+  /// If set and not empty, this very compilation lowered already. A back end may take its contents.
+  std::shared_ptr<graph::Program> lowered;
 };
 
 struct FrameJob {
   Frame frame;  ///< From Transfer::to_device.
   const RequestOptions* options = nullptr;
   Result* result = nullptr;
+  Region region;
 };
 
 struct TensorJob {
@@ -45,15 +60,23 @@ struct TensorJob {
   Result* result = nullptr;
 };
 
-/// Room for one batch in flight, for one thread at a time. A run returns once the batch is done
-/// and the results are filled, with their three stage times. If it throws, they all have failed.
+/// Room for one batch in flight, for one thread at a time. Slots of one index in a model's
+/// executables share memory, so on a back end that specialises they take turns. A run returns once
+/// the batch is done and the results are filled, with their three stage times. If it throws, they
+/// all have failed.
 class Slot {
  public:
   virtual ~Slot() = default;
 
   virtual void run(std::span<const FrameJob> jobs) = 0;
   virtual void run(std::span<const TensorJob> jobs) = 0;
+  /// Whether float16 met an infinity or NaN in the last run, whose results are then not to be
+  /// trusted.
+  virtual bool overflowed() const { return false; }
 };
+
+/// The bytes that an executable keeps alive, by their owner's address, since others may share them.
+using Holdings = std::map<const void*, std::int64_t>;
 
 /// The first run of each kind, bucket and slot may be slow: it is what captures a graph.
 class Executable {
@@ -64,8 +87,9 @@ class Executable {
   /// The most items that it runs side by side.
   virtual int max_items() const = 0;
   virtual std::int64_t captures() const = 0;
+  virtual Holdings holdings() const = 0;
   /// See Engine::prepare. The frame is from Transfer::to_device. Safe from any thread.
-  virtual Tensor prepare(const Frame& frame) = 0;
+  virtual Tensor prepare(const Frame& frame, const Region& region) = 0;
   /// See Engine::profile. Safe from any thread.
   virtual std::vector<LayerTime> profile(int /*items*/) {
     throw Error(ErrorCode::unsupported, "only the cuda back end can time a model's layers");

@@ -15,7 +15,7 @@ struct CudaModule {
 };
 
 /// C++ types cross this boundary, so raise it whenever one of them changes.
-inline constexpr int cuda_module_version = 1;
+inline constexpr int cuda_module_version = 2;
 
 /// The module's one export. Returns null for a version other than its own.
 using CudaModuleEntry = const CudaModule* (*)(int version);

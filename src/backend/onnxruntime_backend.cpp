@@ -12,26 +12,39 @@ namespace {
 
 class SessionExecutable final : public Executable {
  public:
-  SessionExecutable(Setup setup, int slots, Device& host, const std::string& owner)
+  SessionExecutable(Setup setup, const Compilation& compilation, Device& host)
       : setup_(std::move(setup)) {
-    for (int index = 0; index < slots; ++index) slots_.emplace_back(setup_, host, owner);
+    for (int index = 0; index < compilation.slots; ++index) {
+      std::shared_ptr<const Buffer> images;
+      if (setup_.vision) {
+        const std::int64_t bytes =
+            checked_bytes(setup_.image.type, setup_.image.shape) * setup_.max_items;
+        images = compilation.commons->block(host, MemoryKind::host, index, bytes,
+                                            {compilation.name, MemoryPurpose::activations});
+        holdings_[images.get()] = images->size();
+      }
+      slots_.emplace_back(setup_, std::move(images));
+    }
   }
 
   Slot& slot(int index) override { return slots_.at(index); }
   int max_items() const override { return setup_.max_items; }
   std::int64_t captures() const override { return 0; }
+  Holdings holdings() const override { return holdings_; }
 
-  Tensor prepare(const Frame& frame) override {
+  Tensor prepare(const Frame& frame, const Region& region) override {
     Shape shape = setup_.image.shape;
     shape[0] = 1;
     const Tensor seen = Tensor::make(setup_.image.type, shape, [&](std::span<std::byte> bytes) {
-      framewell::prepare(frame, setup_.vision->preparation, target_in(bytes.data(), setup_), 0);
+      framewell::prepare(frame, setup_.vision->preparation, target_in(bytes.data(), setup_), 0,
+                         region);
     });
     return tensor_of(DataType::float32, shape, elements_of<float>(seen));
   }
 
  private:
   Setup setup_;
+  Holdings holdings_;
   std::deque<SessionSlot> slots_;
 };
 
@@ -56,8 +69,7 @@ class SessionBackend final : public Backend {
           "rows are provably independent",
           compilation.name);
     }
-    return std::make_unique<SessionExecutable>(std::move(setup), compilation.slots, *host_,
-                                               compilation.name);
+    return std::make_unique<SessionExecutable>(std::move(setup), compilation, *host_);
   }
 
  private:

@@ -40,12 +40,8 @@ ImageTarget target_in(void* data, const Setup& setup) {
           .pixel_stride = strides[last ? 2 : 3]};
 }
 
-SessionSlot::SessionSlot(const Setup& setup, Device& host, const std::string& owner)
-    : setup_(setup) {
-  if (!setup.vision) return;
-  const std::int64_t item_bytes = checked_bytes(setup.image.type, setup.image.shape);
-  images_ = host.allocate(item_bytes * setup.max_items, {owner, MemoryPurpose::activations});
-}
+SessionSlot::SessionSlot(const Setup& setup, std::shared_ptr<const Buffer> images)
+    : setup_(setup), images_(std::move(images)) {}
 
 void SessionSlot::run(std::span<const FrameJob> jobs) {
   const VisionSpec& vision = *setup_.vision;
@@ -53,18 +49,18 @@ void SessionSlot::run(std::span<const FrameJob> jobs) {
   auto mark = Clock::now();
   Timing timing;
 
-  const ImageTarget target = target_in(images_.data(), setup_);
+  const ImageTarget target = target_in(images_->data(), setup_);
   for (int index = 0; index < count; ++index) {
-    prepare(jobs[index].frame, vision.preparation, target, index);
+    prepare(jobs[index].frame, vision.preparation, target, index, jobs[index].region);
   }
   // An export with a fixed batch always takes all its rows.
   Shape shape = setup_.image.shape;
   shape[0] = std::max<std::int64_t>(shape[0], count);
   const std::int64_t frame_bytes = target.frame_stride * size_of(target.type);
-  std::fill_n(images_.data() + count * frame_bytes, (shape[0] - count) * frame_bytes, std::byte{});
+  std::fill_n(images_->data() + count * frame_bytes, (shape[0] - count) * frame_bytes, std::byte{});
   std::vector inputs{Tensor({.type = target.type, .shape = shape, .data = target.data})};
-  if (vision.mask) {
-    const TensorJob item{{{*vision.mask}}};
+  if (vision.second_input) {
+    const TensorJob item{{{*vision.second_input}}};
     inputs.push_back(stacked(std::vector(shape[0] / setup_.image.shape[0], item), 0));
   }
   timing.prepare_ms = lap(mark);
@@ -77,8 +73,8 @@ void SessionSlot::run(std::span<const FrameJob> jobs) {
     if (vision.head.kind == Head::raw) {
       job.result->outputs = share_of(outputs, index, shape[0]);
     } else {
-      decode(vision.head, outputs, index, place(job.frame, vision.preparation), *job.options,
-             *job.result);
+      decode(vision.head, outputs, index, place(job.frame, vision.preparation, job.region),
+             *job.options, *job.result);
     }
   }
   timing.head_ms = lap(mark);

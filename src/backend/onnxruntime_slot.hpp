@@ -18,7 +18,7 @@ ImageTarget target_in(void* data, const Setup& setup);
 
 class SessionSlot final : public Slot {
  public:
-  SessionSlot(const Setup& setup, Device& host, const std::string& owner);
+  SessionSlot(const Setup& setup, std::shared_ptr<const Buffer> images);
 
   void run(std::span<const FrameJob> jobs) override;
   void run(std::span<const TensorJob> jobs) override;
@@ -28,7 +28,8 @@ class SessionSlot final : public Slot {
                         std::int64_t count) const;
 
   const Setup& setup_;
-  Buffer images_;
+  std::shared_ptr<const Buffer>
+      images_;  ///< Room for `max_items` of the image input, if there is one.
 };
 
 }  // namespace framewell::onnxruntime

@@ -11,9 +11,14 @@ namespace {
 void run_frames(std::span<const Share> batch, Slot& slot, std::span<Result> results) {
   std::vector<FrameJob> jobs(batch.size());
   for (std::size_t i = 0; i < batch.size(); ++i) {
-    jobs[i] = {batch[i].request->frame, &batch[i].request->options, &results[i]};
+    const Request& request = *batch[i].request;
+    jobs[i] = {request.frame, &request.options, &results[i], request.region};
   }
   slot.run(jobs);
+  const Program& program = *batch.front().request->program;
+  for (const FrameJob& job : jobs) {
+    finish_result(program.head.value(), *program.labels, job.frame, job.region, *job.result);
+  }
 }
 
 void run_tensors(std::span<const Share> batch, Slot& slot, std::span<Result> results) {

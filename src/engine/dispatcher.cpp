@@ -10,13 +10,19 @@ namespace framewell {
 namespace {
 
 schedule::Demand demand_of(const Request& request) {
-  const Program& program = *request.program;
-  schedule::Demand demand{request.frame.empty() ? &program.tensors : &program.frames, request.jobs};
+  schedule::Demand demand{.jobs = request.jobs};
+  if (const Program* program = request.program.get()) {
+    demand.lane = request.frame.empty() ? &program->tensors : &program->frames;
+  }
   const auto& allowed = request.options.deadline;
   if (allowed && *allowed < Deadline::max() - request.arrived) {
     demand.deadline = request.arrived + *allowed;
   }
   return demand;
+}
+
+Shapes without_rows(const Shapes& shapes) {
+  return common_rows(shapes) ? with_rows(shapes, 1) : shapes;
 }
 
 }  // namespace
@@ -50,6 +56,7 @@ void Dispatcher::enqueue(std::span<const RequestPtr> requests) {
     queue_.push(request, demand_of(*request));
   }
   if (queue_.next_expiry() != next_expiry) has_earlier_expiry_.notify_one();
+  if (queue_.has_held()) has_held_.notify_all();
   lock.unlock();
   has_work_.notify_one();
 }
@@ -69,17 +76,67 @@ void Dispatcher::serve(int slot) {
   std::unique_lock lock(mutex_);
   while (!closed_ || !queue_.empty()) {
     if (fail_expired(lock)) continue;
-    if (queue_.empty()) {
+    if (!queue_.has_runnable()) {
       has_work_.wait(lock);
       continue;
     }
     std::vector<Share> batch = queue_.take_batch();
-    if (!queue_.empty()) has_work_.notify_one();
+    if (queue_.has_runnable()) has_work_.notify_one();
     lock.unlock();
     run(batch, slot);
     batch.clear();
     lock.lock();
   }
+  wake_all();
+}
+
+void Dispatcher::compile() {
+  const auto untouched = [&](const RequestPtr& request) {
+    return !compiling_.contains(without_rows(request->need.inputs));
+  };
+  std::unique_lock lock(mutex_);
+  while (!closed_ || queue_.has_held()) {
+    const RequestPtr* next = queue_.find_held(untouched);
+    if (next == nullptr) {
+      has_held_.wait(lock);
+      continue;
+    }
+    const Need need = (*next)->need;
+    auto make = (*next)->compile;
+    compiling_.insert(without_rows(need.inputs));
+    lock.unlock();
+    Route route;
+    std::optional<Error> error;
+    try {
+      route = std::exchange(make, nullptr)(need);
+    } catch (...) {
+      error = triage(current_error());
+    }
+    release(need, std::exchange(route, {}), error);
+    lock.lock();
+  }
+}
+
+void Dispatcher::release(const Need& need, const Route& route, const std::optional<Error>& error) {
+  std::unique_lock lock(mutex_);
+  compiling_.erase(without_rows(need.inputs));
+  const std::vector<Share> held =
+      queue_.take_held([&](const RequestPtr& request) { return request->need == need; });
+  for (std::size_t index = 0; index < held.size() && !error; ++index) {
+    const RequestPtr& request = held[index].request;
+    request->program = route.program;
+    request->jobs = route.jobs;
+    queue_.reserve();  // The place that it has just left.
+    queue_.push(request, demand_of(*request));
+  }
+  wake_all();
+  lock.unlock();
+  if (error) finish(held, error);
+}
+
+void Dispatcher::wake_all() {
+  has_work_.notify_all();
+  has_held_.notify_all();
   has_earlier_expiry_.notify_one();
 }
 
@@ -98,8 +155,7 @@ void Dispatcher::expire() {
 void Dispatcher::close() {
   const std::lock_guard lock(mutex_);
   closed_ = true;
-  has_work_.notify_all();
-  has_earlier_expiry_.notify_one();
+  wake_all();
 }
 
 void Dispatcher::add_stats(EngineStats& stats) const {
@@ -139,6 +195,7 @@ Error Dispatcher::triage(const Error& error) {
                          error.what()));
   lost_ = lost;
   const std::vector<Share> waiting = queue_.take_all();
+  wake_all();
   lock.unlock();
   finish(waiting, lost);
   return lost;
@@ -147,6 +204,7 @@ Error Dispatcher::triage(const Error& error) {
 bool Dispatcher::fail_expired(std::unique_lock<std::mutex>& lock) {
   std::vector<Share> expired = queue_.take_expired(Clock::now());
   if (expired.empty()) return false;
+  if (closed_) wake_all();
   lock.unlock();
   finish(expired,
          Error(ErrorCode::deadline_exceeded,
@@ -176,6 +234,7 @@ void Dispatcher::answer(Request& request) {
   request.frame = {};
   request.tensors.clear();
   request.program.reset();
+  request.compile = nullptr;
   {
     const std::lock_guard lock(mutex_);
     ++(result.error ? counts_.failed : counts_.answered);

@@ -3,9 +3,11 @@
 #include <condition_variable>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 
 #include "engine/request.hpp"
+#include "engine/signature.hpp"
 
 namespace framewell {
 
@@ -25,15 +27,21 @@ class Dispatcher {
   /// These loop until it is closed and nothing waits.
   void serve(int slot);
   void expire();
+  /// Gets programs for the requests that have none, which keep their places and deadlines
+  /// meanwhile.
+  void compile();
   void close();
 
   void add_stats(EngineStats& stats) const;
 
  private:
   void run(std::span<const Share> batch, int slot);
+  /// Queues the requests that were held for this need again, or fails them.
+  void release(const Need& need, const Route& route, const std::optional<Error>& error);
   /// Returns the error to report: if it means that the device is lost, all that waits fails too.
   Error triage(const Error& error);
   void finish(std::span<const Share> shares, const std::optional<Error>& error);
+  void wake_all();
   void answer(Request& request);
   /// Returns whether it had any, and so released the lock for a while.
   bool fail_expired(std::unique_lock<std::mutex>& lock);
@@ -45,6 +53,9 @@ class Dispatcher {
   mutable std::mutex mutex_;
   std::condition_variable has_work_;
   std::condition_variable has_earlier_expiry_;
+  std::condition_variable has_held_;
+  /// The shapes in hand, without their rows: those of any number of rows may share a program.
+  std::set<Shapes> compiling_;
   schedule::BatchQueue<RequestPtr> queue_;
   std::optional<Error> lost_;
   bool closed_ = false;

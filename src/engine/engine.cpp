@@ -1,5 +1,7 @@
 #include <framewell/engine.hpp>
 
+#include <algorithm>
+
 #include "engine/engine_impl.hpp"
 
 namespace framewell {
@@ -27,6 +29,16 @@ std::future<Result> promise_of(const std::shared_ptr<Engine::Impl>& engine, cons
   return future;
 }
 
+std::vector<Quad> quads_of(std::span<const Box> boxes) {
+  std::vector<Quad> quads(boxes.size());
+  std::ranges::transform(boxes, quads.begin(), [](const Box& box) {
+    // One that is inside out would be a valid quadrilateral, upside down or mirrored.
+    return quad_of(
+        {box.left, box.top, std::max(box.right, box.left), std::max(box.bottom, box.top)});
+  });
+  return quads;
+}
+
 }  // namespace
 
 Engine::Engine(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
@@ -39,6 +51,16 @@ Result Engine::infer(const Frame& frame, const RequestOptions& options) const {
 std::vector<Result> Engine::infer(std::span<const Frame> frames,
                                   const RequestOptions& options) const {
   return impl_->infer(frames, options);
+}
+
+std::vector<Result> Engine::infer(const Frame& frame, std::span<const Quad> regions,
+                                  const RequestOptions& options) const {
+  return impl_->infer(frame, regions, options);
+}
+
+std::vector<Result> Engine::infer(const Frame& frame, std::span<const Box> regions,
+                                  const RequestOptions& options) const {
+  return infer(frame, quads_of(regions), options);
 }
 
 Result Engine::infer(const NamedTensors& inputs, const RequestOptions& options) const {
@@ -64,8 +86,32 @@ void Engine::submit(const NamedTensors& inputs, const RequestOptions& options,
   send(impl_, inputs, options, Loan::for_this_call, std::move(done));
 }
 
-Tensor Engine::prepare(const Frame& frame, const std::optional<Quad>& /*region*/) const {
-  return impl_->prepare(frame);
+std::future<std::vector<Result>> Engine::submit(const Frame& frame, std::span<const Quad> regions,
+                                                const RequestOptions& options) const {
+  const auto promise = std::make_shared<std::promise<std::vector<Result>>>();
+  auto future = promise->get_future();
+  submit(frame, regions, options,
+         [promise](std::vector<Result> results) { promise->set_value(std::move(results)); });
+  return future;
+}
+
+std::future<std::vector<Result>> Engine::submit(const Frame& frame, std::span<const Box> regions,
+                                                const RequestOptions& options) const {
+  return submit(frame, quads_of(regions), options);
+}
+
+void Engine::submit(const Frame& frame, std::span<const Quad> regions,
+                    const RequestOptions& options, ListCallback done) const {
+  std::shared_ptr(impl_)->submit(frame, regions, options, std::move(done));
+}
+
+void Engine::submit(const Frame& frame, std::span<const Box> regions, const RequestOptions& options,
+                    ListCallback done) const {
+  submit(frame, quads_of(regions), options, std::move(done));
+}
+
+Tensor Engine::prepare(const Frame& frame, const std::optional<Quad>& region) const {
+  return impl_->prepare(frame, region);
 }
 
 std::vector<LayerTime> Engine::profile(int batch) const { return impl_->profile(batch); }

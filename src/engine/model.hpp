@@ -4,9 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "engine/signature.hpp"
-#include "graph/graph.hpp"
-#include "heads/head.hpp"
+#include "backend/backend.hpp"
+#include "engine/canvases.hpp"
 
 namespace framewell {
 
@@ -14,9 +13,14 @@ namespace framewell {
 struct Model {
   std::shared_ptr<const graph::Graph> graph;
   ModelInfo info;
-  /// The input shapes to warm up: the image's first, if there is one, then the user's hint.
-  std::vector<Shapes> known_shapes;
-  std::optional<VisionSpec> vision;  ///< At the first of the known shapes.
+  Ranges ranges;
+  /// The shapes to warm up for raw tensors: steps across the ranges, and then the user's hint.
+  std::vector<Shapes> tensor_shapes;
+  std::optional<VisionSpec> vision;  ///< At the largest of the canvases.
+  std::optional<Canvases> canvases;
+  /// The program that showed its outputs' shapes, kept so that compiling need not lower it again.
+  std::shared_ptr<graph::Program> lowered;
+  Shapes lowered_at;
   /// Batch 1 is baked into every input and output, so a request of many rows is many runs.
   bool batch_of_one = false;
   std::optional<Error> not_cuda;  ///< What keeps it off the `cuda` back end.

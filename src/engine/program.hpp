@@ -13,6 +13,22 @@ struct Program {
   std::unique_ptr<Executable> executable;
   schedule::Lane frames;
   schedule::Lane tensors;
+  std::optional<HeadSpec> head;  ///< Set where it takes frames, as are the labels.
+  std::shared_ptr<const std::vector<std::string>> labels;
+};
+
+/// What a request needs a program for.
+struct Need {
+  std::vector<Shape> inputs;
+  bool frames = false;
+
+  bool operator==(const Need&) const = default;
+};
+
+/// How a request runs: whole as one job, or as a job for each row of its tensors.
+struct Route {
+  std::shared_ptr<const Program> program;
+  std::int64_t jobs = 1;
 };
 
 }  // namespace framewell

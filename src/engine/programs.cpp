@@ -6,8 +6,8 @@
 
 #include "core/fail.hpp"
 #include "core/os.hpp"
+#include "core/parallel.hpp"
 #include "core/shape.hpp"
-#include "engine/warmup.hpp"
 #include "graph/analysis.hpp"
 #include "schedule/buckets.hpp"
 
@@ -29,12 +29,28 @@ bool takes_integers(const graph::Graph& graph) {
   });
 }
 
+int frames_in_item(const Compilation& compilation) {
+  return compilation.vision ? static_cast<int>(compilation.inputs[0][0]) : 1;
+}
+
+std::int64_t elements_in(const Shapes& shapes) {
+  std::int64_t total = 0;
+  for (const Shape& shape : shapes) total += element_count(shape);
+  return total;
+}
+
+/// Most loads have one shape, for which it starts no thread.
+void on_all_cores(std::size_t count, const std::function<void(std::size_t)>& work) {
+  count == 1 ? work(0) : parallel_for(count, work);
+}
+
 }  // namespace
 
 Programs::Programs(const Model& model, const ModelOptions& options,
-                   std::shared_ptr<Backend> backend, int slots, Transfer& transfer, Log log)
+                   std::shared_ptr<Backend> backend, int slots, std::shared_ptr<Transfer> transfer,
+                   Log log)
     : backend_(std::move(backend)),
-      transfer_(transfer),
+      transfer_(std::move(transfer)),
       log_(std::move(log)),
       common_{.name = model.info.name,
               .graph = model.graph,
@@ -42,142 +58,188 @@ Programs::Programs(const Model& model, const ModelOptions& options,
               .precision = options.precision,
               .cuda_graphs = options.cuda_graphs,
               .cache = options.cache ? os::cache_folder() : ""},
-      max_batch_(options.max_batch),
+      canvases_(model.canvases),
+      labels_(std::make_shared<const std::vector<std::string>>(model.info.labels)),
+      max_batch_(static_cast<int>(std::min<std::int64_t>(
+          model.ranges.most_rows().value_or(options.max_batch), limits::batch))),
       open_batch_(common_rows(shapes_of(model.info.inputs)) == -1),
-      batch_of_one_(model.batch_of_one) {
-  const auto report = [&](const WarmupStep& step) {
-    warmup_.push_back(step);
-    if (options.on_warmup) options.on_warmup(step);
-  };
-  for (const Shapes& shapes : model.known_shapes) {
-    const Shapes item = item_of(shapes);
-    if (known_.contains(item)) continue;
-    const bool frames = model.vision && known_.empty();
-    known_[item] = compile(item, frames ? model.vision : std::nullopt, report);
-    if (frames) for_frames_ = known_[item];
-  }
+      batch_of_one_(model.batch_of_one),
+      cache_(options.shape_cache_bytes),
+      batch_in_effect_(max_batch_) {
+  load(model, options.on_warmup);
+  common_.beside_traffic = true;
+  const Shapes declared = shapes_of(model.info.inputs);
   if (known_.empty()) {
     log_.info("{} is not warmed up: its inputs {} have open axes, and no shape was given",
-              common_.name, to_string(shapes_of(model.info.inputs)));
+              common_.name, to_string(declared));
   }
-  // Where no request can bring a new shape, the host's copy of the weights has no further use.
-  const Shapes declared = shapes_of(model.info.inputs);
+  // ONNX Runtime has the weights, so ours serve only new shapes. The GPU may also compile again.
+  if (backend_->specialises()) return;
   const bool one_row =
       open_batch_ && declared.size() == 1 && known_.contains(with_rows(declared, 1));
-  if (is_concrete(declared) || (one_row && independent_rows(with_rows(declared, 1))))
+  if (is_concrete(declared) || (one_row && prove_independence(with_rows(declared, 1)))) {
     common_.graph.reset();
-}
-
-Route Programs::route(const Shapes& inputs) {
-  const Shapes item = item_of(inputs);
-  return {find(item), item == inputs ? 1 : inputs[0][0]};
-}
-
-Shapes Programs::item_of(const Shapes& inputs) {
-  if (common_rows(inputs).value_or(1) == 1) return inputs;
-  Shapes row = with_rows(inputs, 1);
-  return batch_of_one_ || independent_rows(row) ? row : inputs;
-}
-
-bool Programs::independent_rows(const Shapes& item) {
-  if (!open_batch_ || common_rows(item) != 1) return false;
-  std::unique_lock lock(mutex_);
-  if (const auto found = independence_.find(item); found != independence_.end()) {
-    return found->second;
   }
-  lock.unlock();
-  const bool independent = graph::rows_are_independent(*common_.graph, item);
-  lock.lock();
+}
+
+void Programs::load(const Model& model, const std::function<void(const WarmupStep&)>& on_warmup) {
+  std::vector<Need> needs;
+  for (const Shapes& canvas : canvases_ ? canvases_->all() : std::vector<Shapes>())
+    needs.push_back({canvas, true});
+  const std::size_t canvases = needs.size();
+  for (const Shapes& shapes : model.tensor_shapes) needs.push_back({shapes});
+  on_all_cores(needs.size() - canvases, [&](std::size_t index) {
+    Shapes& inputs = needs[canvases + index].inputs;
+    inputs = item_of(inputs, may_split(inputs) && prove_independence(with_rows(inputs, 1)));
+  });
+
+  std::vector<Draft> drafts;
+  for (const Need& need : needs) {
+    if (!known_.try_emplace(need.inputs).second) continue;
+    Compilation& compilation = drafts.emplace_back(Draft{compilation_of(need)}).compilation;
+    if (need.inputs == model.lowered_at) compilation.lowered = model.lowered;
+  }
+  if (drafts.empty()) return;
+  first_known_ = needs.front().inputs;
+  std::ranges::stable_sort(
+      drafts, {}, [](const Draft& draft) { return elements_in(draft.compilation.inputs); });
+  // The largest goes first, so that the others fit into the memory that it takes.
+  build(drafts.back());
+  on_all_cores(drafts.size() - 1, [&](std::size_t index) { build(drafts[index]); });
+
+  const auto report = [&](const WarmupStep& step) {
+    warmup_.push_back(step);
+    if (on_warmup) on_warmup(step);
+  };
+  bool singly = false;
+  for (const Draft& draft : drafts) {
+    const Shapes& item = draft.compilation.inputs;
+    const bool smallest = &draft == &drafts.front();
+    // The outputs of a text model are large, and nobody has asked for them at every canvas.
+    const bool tensors = smallest || std::ranges::count(needs, Need{item}) > 0;
+    const int most = draft.program->executable->max_items();
+    int items = singly ? 1 : most;
+    if (smallest || backend_->specialises()) {
+      items = std::min(items, rehearse(draft, {backend_->specialises(), tensors, report, log_}));
+    }
+    singly = singly || items < most;
+    open_lanes(draft, items);
+    known_[item] = draft.program;
+    cache_.exempt(*draft.program);
+  }
+  batch_in_effect_ = known_.at(first_known_)->frames.max_batch;
+}
+
+Need Programs::need_of(PixelSize picture) const {
+  return {canvases_.value().choose(picture, !backend_->specialises()), true};
+}
+
+std::optional<Route> Programs::find(const Need& need) {
+  std::optional<bool> independent = false;
+  if (!need.frames && may_split(need.inputs))
+    independent = recall_independence(with_rows(need.inputs, 1));
+  if (!independent) return std::nullopt;
+  const Need item = need.frames ? need : Need{item_of(need.inputs, *independent)};
+  std::shared_ptr<const Program> program = look_up(item);
+  if (!program) return std::nullopt;
+  return Route{std::move(program), item == need ? 1 : need.inputs[0][0]};
+}
+
+Route Programs::compile(const Need& need) {
+  Need item = need;
+  if (!need.frames) {
+    item.inputs = item_of(need.inputs,
+                          may_split(need.inputs) && prove_independence(with_rows(need.inputs, 1)));
+  }
+  const std::int64_t jobs = item == need ? 1 : need.inputs[0][0];
+  if (std::shared_ptr<const Program> program = look_up(item)) return {std::move(program), jobs};
+
+  Draft draft{compilation_of(item)};
+  try {
+    build(draft);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::out_of_memory || !cache_.clear()) throw;
+    build(draft);
+  }
+  const bool slow_at_first = backend_->specialises();
+  open_lanes(draft, slow_at_first ? rehearse(draft, {.log = log_})
+                                  : draft.program->executable->max_items());
+  cache_.add(item, draft.program);
+  return {draft.program, jobs};
+}
+
+bool Programs::may_split(const Shapes& inputs) const {
+  return open_batch_ && common_rows(inputs) > 1;
+}
+
+Shapes Programs::item_of(const Shapes& inputs, bool independent) const {
+  return (batch_of_one_ || independent) && common_rows(inputs) ? with_rows(inputs, 1) : inputs;
+}
+
+std::optional<bool> Programs::recall_independence(const Shapes& row) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = independence_.find(row);
+  return found == independence_.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool Programs::prove_independence(const Shapes& row) {
+  if (!open_batch_ || common_rows(row) != 1) return false;
+  if (const std::optional<bool> known = recall_independence(row)) return *known;
+  const bool independent = graph::rows_are_independent(*common_.graph, row);
+  const std::lock_guard lock(mutex_);
   constexpr std::size_t most_remembered = 4096;
-  if (independence_.size() == most_remembered) independence_.clear();
-  return independence_[item] = independent;
+  if (independence_.size() == most_remembered) {
+    std::erase_if(independence_, [&](const auto& entry) { return !known_.contains(entry.first); });
+  }
+  return independence_[row] = independent;
 }
 
-std::shared_ptr<const Program> Programs::find(const Shapes& item) {
-  if (const auto found = known_.find(item); found != known_.end()) return found->second;
-
-  std::unique_lock lock(mutex_);
-  if (const auto found = std::ranges::find(recent_, item, &Recent::item); found != recent_.end()) {
-    recent_.splice(recent_.begin(), recent_, found);
-    const auto program = found->program;
-    lock.unlock();
-    return program.get();
-  }
-  std::promise<std::shared_ptr<const Program>> promise;
-  recent_.push_front({item, promise.get_future()});
-  const auto entry = recent_.begin();
-  lock.unlock();
-
-  std::shared_ptr<const Program> program;
-  try {
-    program = compile(item, std::nullopt, {});
-  } catch (...) {
-    lock.lock();
-    recent_.erase(entry);
-    promise.set_exception(std::current_exception());
-    throw;
-  }
-
-  std::list<Recent> evicted;  // Freeing one may wait for the GPU, so it is done after the unlock.
-  lock.lock();
-  promise.set_value(program);
-  for (auto next = recent_.end(); next != recent_.begin() && recent_.size() > most_recent;) {
-    const auto oldest = std::prev(next);
-    if (const Executable* executable = oldest->compiled()) {
-      evicted_captures_ += executable->captures();
-      evicted.splice(evicted.end(), recent_, oldest);
-    } else {
-      next = oldest;
-    }
-  }
-  lock.unlock();
-  return program;
+std::shared_ptr<const Program> Programs::look_up(const Need& item) {
+  const auto found = known_.find(item.inputs);
+  if (found != known_.end() && (!item.frames || found->second->head)) return found->second;
+  return cache_.find(item);
 }
 
-std::shared_ptr<const Program> Programs::compile(
-    const Shapes& item, std::optional<VisionSpec> vision,
-    const std::function<void(const WarmupStep&)>& report) {
-  const int frames_in_item = vision ? static_cast<int>(item[0][0]) : 1;
-  // An item that is a batch of its own is not batched again.
-  const bool whole_batch = frames_in_item > 1 || (open_batch_ && common_rows(item) > 1);
-  const int max_items = whole_batch ? 1 : items_that_fit(*common_.graph, item, max_batch_);
+Compilation Programs::compilation_of(const Need& item) const {
   Compilation compilation = common_;
-  compilation.inputs = item;
-  compilation.vision = std::move(vision);
-  compilation.buckets = schedule::buckets_up_to(max_items);
-  compilation.independent_rows = independent_rows(item);
+  compilation.inputs = item.inputs;
+  if (item.frames) compilation.vision = canvases_.value().vision_at(item.inputs);
+  // An item that is a batch of its own is not batched again.
+  const bool whole_batch = frames_in_item(compilation) > 1 || may_split(item.inputs);
+  compilation.buckets = schedule::buckets_up_to(
+      whole_batch ? 1 : items_that_fit(*common_.graph, item.inputs, max_batch_));
+  return compilation;
+}
 
-  auto program = std::make_shared<Program>();
-  program->backend = backend_;
-  program->executable = backend_->compile(compilation);
-  int items = program->executable->max_items();
+void Programs::build(Draft& draft) {
+  Compilation& compilation = draft.compilation;
+  compilation.independent_rows = !backend_->specialises() && compilation.buckets.back() > 1 &&
+                                 prove_independence(compilation.inputs);
+  draft.program = std::make_shared<Program>(Program{backend_, backend_->compile(compilation)});
+  if (compilation.vision) draft.program->head = compilation.vision->head;
+  draft.program->labels = labels_;
+}
+
+int Programs::rehearse(const Draft& draft, const WarmupOptions& options) const {
   try {
-    if (report || backend_->specialises()) {
-      items = warm_up(*program->executable, compilation, transfer_,
-                      {backend_->specialises(), report, log_});
-    }
+    return warm_up(*draft.program->executable, draft.compilation, *transfer_, options);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::invalid_argument || !takes_integers(*common_.graph)) {
       const bool hung = error.code() == ErrorCode::deadline_exceeded;
       fail(hung ? ErrorCode::device_lost : error.code(), "{} failed its warm-up at {}: {}",
-           common_.name, to_string(item), error.what());
+           common_.name, to_string(draft.compilation.inputs), error.what());
     }
     // No made-up index or size suits every model, and the caller's own may well be valid.
     log_.warning("{} is not warmed up and runs singly, as it refused made-up integers: {}",
                  common_.name, error.what());
-    items = 1;
+    return 1;
   }
-  program->tensors.max_batch = items;
-  program->frames.max_batch = items * frames_in_item;
-
-  const std::lock_guard lock(mutex_);
-  if (compilations_++ == 0) batch_in_effect_ = program->frames.max_batch;
-  return program;
 }
 
-const Executable* Programs::Recent::compiled() const {
-  const bool ready = program.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-  return ready ? program.get()->executable.get() : nullptr;
+void Programs::open_lanes(const Draft& draft, int items) {
+  draft.program->tensors.max_batch = items;
+  draft.program->frames.max_batch = items * frames_in_item(draft.compilation);
+  if (compilations_++ == 0) batch_in_effect_ = draft.program->frames.max_batch;
 }
 
 std::vector<LayerTime> Programs::profile(int batch) const {
@@ -185,26 +247,22 @@ std::vector<LayerTime> Programs::profile(int batch) const {
     fail(ErrorCode::invalid_argument, "{} has no shape to time; give one when it is loaded",
          common_.name);
   }
-  const auto& [item, program] = *known_.begin();
+  Executable& executable = *known_.at(first_known_)->executable;
   // An item may be a batch of its own.
   const std::int64_t items =
-      divide_up(batch, std::max<std::int64_t>(1, common_rows(item).value_or(1)));
-  if (batch < 1 || items > program->executable->max_items()) {
+      divide_up(batch, std::max<std::int64_t>(1, common_rows(first_known_).value_or(1)));
+  if (batch < 1 || items > executable.max_items()) {
     fail(ErrorCode::invalid_argument, "{} was not loaded for a batch of {}", common_.name, batch);
   }
-  return program->executable->profile(static_cast<int>(items));
+  return executable.profile(static_cast<int>(items));
 }
 
 void Programs::add_stats(EngineStats& stats) const {
-  const std::lock_guard lock(mutex_);
-  stats.max_batch = compilations_ > 0 ? batch_in_effect_ : max_batch_;
+  stats.max_batch = batch_in_effect_;
   stats.warmup = warmup_;
   stats.compilations = compilations_;
-  stats.captures = evicted_captures_;
   for (const auto& entry : known_) stats.captures += entry.second->executable->captures();
-  for (const Recent& entry : recent_) {
-    if (const Executable* executable = entry.compiled()) stats.captures += executable->captures();
-  }
+  cache_.add_stats(stats);
 }
 
 }  // namespace framewell

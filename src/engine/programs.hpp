@@ -1,74 +1,75 @@
 #pragma once
 
-#include <future>
-#include <list>
+#include <atomic>
 #include <map>
 #include <mutex>
 
 #include <framewell/engine.hpp>
 
 #include "engine/model.hpp"
-#include "engine/program.hpp"
+#include "engine/shape_cache.hpp"
+#include "engine/warmup.hpp"
 
 namespace framewell {
 
-/// How a request of raw tensors runs: whole as one job, or as a job for each row.
-struct Route {
-  std::shared_ptr<const Program> program;
-  std::int64_t jobs = 1;
-};
-
 /// A model's programs. Those of the shapes known at load stay; others are made on first use, and
-/// the least recently used of them go. Safe from any thread.
+/// kept in a cache. Safe from any thread.
 class Programs {
  public:
-  static constexpr std::size_t most_recent = 8;
-
   /// Compiles and warms the known shapes.
   Programs(const Model& model, const ModelOptions& options, std::shared_ptr<Backend> backend,
-           int slots, Transfer& transfer, Log log);
+           int slots, std::shared_ptr<Transfer> transfer, Log log);
 
-  /// Null where the model takes no frames.
-  const std::shared_ptr<const Program>& for_frames() const { return for_frames_; }
-  /// A new shape is compiled on the calling thread, which holds up only callers with that shape.
-  Route route(const Shapes& inputs);
+  /// Only for a model that takes frames.
+  Need need_of(PixelSize picture) const;
+  /// Nothing where it takes a compilation or a proof to say.
+  std::optional<Route> find(const Need& need);
+  /// Does what that takes, on the calling thread.
+  Route compile(const Need& need);
 
+  /// That of the first program.
+  int max_batch() const { return batch_in_effect_; }
   std::vector<LayerTime> profile(int batch) const;
   void add_stats(EngineStats& stats) const;
 
  private:
-  struct Recent {
-    Shapes item;
-    std::shared_future<std::shared_ptr<const Program>> program;
-
-    /// Null while it is being compiled.
-    const Executable* compiled() const;
+  /// A program on its way.
+  struct Draft {
+    Compilation compilation;
+    std::shared_ptr<Program> program;
   };
 
-  Shapes item_of(const Shapes& inputs);
-  bool independent_rows(const Shapes& item);
-  std::shared_ptr<const Program> find(const Shapes& item);
-  /// Only the shapes known at load have a `report`.
-  std::shared_ptr<const Program> compile(const Shapes& item, std::optional<VisionSpec> vision,
-                                         const std::function<void(const WarmupStep&)>& report);
+  void load(const Model& model, const std::function<void(const WarmupStep&)>& on_warmup);
+  /// Whether it takes a proof of independent rows to say how these inputs run.
+  bool may_split(const Shapes& inputs) const;
+  Shapes item_of(const Shapes& inputs, bool independent) const;
+  std::optional<bool> recall_independence(const Shapes& row) const;
+  bool prove_independence(const Shapes& row);
+  std::shared_ptr<const Program> look_up(const Need& item);
+  Compilation compilation_of(const Need& item) const;
+  void build(Draft& draft);
+  /// Returns the most items that may run side by side.
+  int rehearse(const Draft& draft, const WarmupOptions& options) const;
+  void open_lanes(const Draft& draft, int items);
 
   std::shared_ptr<Backend> backend_;
-  Transfer& transfer_;
+  std::shared_ptr<Transfer> transfer_;
   Log log_;
   Compilation common_;
+  std::optional<Canvases> canvases_;
+  std::shared_ptr<const std::vector<std::string>> labels_;
   int max_batch_;
   bool open_batch_;
   bool batch_of_one_;
   std::map<Shapes, std::shared_ptr<const Program>> known_;
-  std::shared_ptr<const Program> for_frames_;
+  Shapes first_known_;
   std::vector<WarmupStep> warmup_;
+  ShapeCache cache_;
+  std::atomic<int> batch_in_effect_;
+  std::atomic<std::int64_t> compilations_ = 0;
 
   mutable std::mutex mutex_;
-  std::list<Recent> recent_;  ///< The latest first.
   std::map<Shapes, bool> independence_;
-  int batch_in_effect_ = 0;  ///< That of the first program.
-  std::int64_t compilations_ = 0;
-  std::int64_t evicted_captures_ = 0;
 };
 
 }  // namespace framewell

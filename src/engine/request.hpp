@@ -19,8 +19,11 @@ struct Request {
   Clock::time_point queued;
   bool admitted = false;  ///< It was given a place in the queue.
 
-  std::shared_ptr<const Program> program;
+  std::shared_ptr<const Program> program;  ///< Null while its shape has yet to be compiled.
+  Need need;                               ///< Set meanwhile, as is the next.
+  std::function<Route(const Need&)> compile;
   Frame frame;  ///< Empty for tensors.
+  Region region;
   std::vector<DeviceTensor> tensors;
   std::int64_t jobs = 1;  ///< Above 1, each is a row of the tensors.
 

@@ -92,21 +92,29 @@ std::vector<Tensor> match_inputs(const std::vector<TensorInfo>& inputs, const Na
   return tensors;
 }
 
+std::size_t input_index(const std::vector<TensorInfo>& inputs, const std::string& name) {
+  if (name.empty() && inputs.size() == 1) return 0;
+  check_name(inputs, name);
+  return std::ranges::find(inputs, name, &TensorInfo::name) - inputs.begin();
+}
+
+void check_fills_in(const TensorInfo& input, const Shape& shape) {
+  if (!fits(input.shape, shape) || checked_bytes(input.type, shape) == 0) {
+    fail(ErrorCode::invalid_argument, "the shape of '{}' must fill in {}, but {} was given",
+         input.name, to_string(input.shape), to_string(shape));
+  }
+}
+
 Shapes apply_hints(const std::vector<TensorInfo>& inputs,
                    const std::map<std::string, Shape>& hints) {
-  for (const auto& entry : hints) check_name(inputs, entry.first);
-  Shapes shapes;
-  for (const TensorInfo& input : inputs) {
-    Shape& shape = shapes.emplace_back(input.shape);
-    if (const auto hint = hints.find(input.name); hint != hints.end()) {
-      shape = hint->second;
-      if (!fits(input.shape, shape) || checked_bytes(input.type, shape) == 0) {
-        fail(ErrorCode::invalid_argument, "the shape of '{}' must fill in {}, but {} was given",
-             input.name, to_string(input.shape), to_string(shape));
-      }
-    } else if (!shape.empty() && shape[0] < 0) {
-      shape[0] = 1;
-    }
+  Shapes shapes = shapes_of(inputs);
+  for (Shape& shape : shapes) {
+    if (!shape.empty() && shape[0] < 0) shape[0] = 1;
+  }
+  for (const auto& [name, hint] : hints) {
+    const std::size_t index = input_index(inputs, name);
+    check_fills_in(inputs[index], hint);
+    shapes[index] = hint;
   }
   return shapes;
 }

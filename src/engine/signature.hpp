@@ -24,6 +24,12 @@ std::string to_string(const Shapes& shapes);
 std::vector<Tensor> match_inputs(const std::vector<TensorInfo>& inputs, const NamedTensors& given,
                                  bool any_rows);
 
+/// Where the input of this name is. No name means the only one.
+std::size_t input_index(const std::vector<TensorInfo>& inputs, const std::string& name);
+
+/// Throws unless the shape is one that the input can have.
+void check_fills_in(const TensorInfo& input, const Shape& shape);
+
 /// The declared shapes, with the hints in their place and 1 for an open batch. Axes may stay open.
 Shapes apply_hints(const std::vector<TensorInfo>& inputs,
                    const std::map<std::string, Shape>& hints);

@@ -40,8 +40,9 @@ bool agree(const Tensor& batched, const Tensor& solo) {
 /// Made-up jobs for one executable. Their few inputs are on the device once, for all runs.
 class Rehearsal {
  public:
-  Rehearsal(Executable& executable, const Compilation& compilation, Transfer& transfer)
-      : executable_(executable), inputs_(std::min(samples, executable.max_items())) {
+  Rehearsal(Executable& executable, const Compilation& compilation, Transfer& transfer,
+            bool tensors)
+      : executable_(executable), inputs_(tensors ? std::min(samples, executable.max_items()) : 0) {
     for (int sample = 0; sample < std::ssize(inputs_); ++sample) {
       for (std::size_t i = 0; i < compilation.inputs.size(); ++i) {
         const Tensor input =
@@ -122,7 +123,7 @@ Tensor sample_input(DataType type, const Shape& shape, int seed) {
 
 int warm_up(Executable& executable, const Compilation& compilation, Transfer& transfer,
             const WarmupOptions& options) {
-  Rehearsal rehearsal(executable, compilation, transfer);
+  Rehearsal rehearsal(executable, compilation, transfer, options.tensors);
   std::vector<int> buckets = compilation.buckets;
   std::erase_if(buckets, [&](int bucket) { return bucket > executable.max_items(); });
 
@@ -133,11 +134,14 @@ int warm_up(Executable& executable, const Compilation& compilation, Transfer& tr
     const auto run = [&](int slot) {
       return frames ? rehearsal.run_frames(slot, bucket) : rehearsal.run_tensors(slot, bucket);
     };
-    WarmupStep step{.batch = bucket, .index = index, .count = static_cast<int>(buckets.size())};
+    WarmupStep step{.shapes = compilation.inputs,
+                    .batch = bucket,
+                    .index = index,
+                    .count = static_cast<int>(buckets.size())};
     step.first_ms = run(0);
     for (int slot = 0; options.every_slot && slot < compilation.slots; ++slot) {
       if (slot > 0) run(slot);
-      if (frames) rehearsal.run_tensors(slot, bucket);
+      if (frames && options.tensors) rehearsal.run_tensors(slot, bucket);
     }
     step.steady_ms = run(compilation.slots - 1);
     if (options.report) options.report(step);

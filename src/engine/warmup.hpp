@@ -11,6 +11,7 @@ Tensor sample_input(DataType type, const Shape& shape, int seed);
 
 struct WarmupOptions {
   bool every_slot = true;  ///< See Backend::specialises.
+  bool tensors = true;     ///< Without them, only frames run and nothing is compared.
   std::function<void(const WarmupStep&)> report;
   Log log;
 };

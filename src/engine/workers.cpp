@@ -6,7 +6,7 @@
 
 namespace framewell {
 
-Workers::Workers(std::shared_ptr<Dispatcher> dispatcher, int slots)
+Workers::Workers(std::shared_ptr<Dispatcher> dispatcher, int slots, int compilers)
     : dispatcher_(std::move(dispatcher)) {
   try {
     for (int slot = 0; slot < slots; ++slot) {
@@ -19,6 +19,12 @@ Workers::Workers(std::shared_ptr<Dispatcher> dispatcher, int slots)
       os::name_thread("fw-deadlines");
       shared->expire();
     });
+    for (int index = 0; index < compilers; ++index) {
+      threads_.emplace_back([shared = dispatcher_] {
+        os::name_thread("fw-compile");
+        shared->compile();
+      });
+    }
   } catch (...) {
     stop();
     throw;

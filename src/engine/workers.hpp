@@ -8,10 +8,11 @@
 
 namespace framewell {
 
-/// An engine's threads: one for each slot, and one that keeps deadlines while those are busy.
+/// An engine's threads: one for each slot, one that keeps deadlines while those are busy, and some
+/// that compile new shapes.
 class Workers {
  public:
-  Workers(std::shared_ptr<Dispatcher> dispatcher, int slots);
+  Workers(std::shared_ptr<Dispatcher> dispatcher, int slots, int compilers);
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
   /// Waits until every request is answered. Inside a callback it cannot, and leaves the threads to

@@ -41,6 +41,7 @@ FRAMEWELL_HOST_DEVICE ClassScore best_class(CellValues<Element> values, int clas
 template <typename Element>
 FRAMEWELL_HOST_DEVICE ClassScore score_cell(const HeadSpec& head, CellValues<Element> values,
                                             float confidence) {
+  if (head.listed) return {0, values[0]};
   if (head.kind == Head::yolo_end_to_end) {
     const bool known = values[1] >= 0 && values[1] < static_cast<float>(head.classes);
     return {known ? static_cast<int>(values[1]) : -1, values[0]};
@@ -61,6 +62,11 @@ FRAMEWELL_HOST_DEVICE ClassScore score_cell(const HeadSpec& head, CellValues<Ele
   return {best.class_id, objectness * activate(head.activation, best.score, greatest, total)};
 }
 
+/// What takes the place of score_cell's class for a listed box.
+FRAMEWELL_HOST_DEVICE int listed_class(const HeadSpec& head, std::int64_t class_id) {
+  return class_id >= 0 && class_id < head.classes ? static_cast<int>(class_id) : -1;
+}
+
 FRAMEWELL_HOST_DEVICE bool passes(const ClassScore& best, float confidence, ClassFilter filter) {
   return best.class_id >= 0 && best.score > confidence && is_finite(best.score) &&
          filter.allows(best.class_id);
@@ -71,7 +77,9 @@ constexpr int grid_side(int pixels, int stride) { return (pixels + stride - 1) /
 /// In the pixels of the network's input.
 template <typename Element>
 FRAMEWELL_HOST_DEVICE Box cell_box(const HeadSpec& head, CellValues<Element> values, int cell) {
-  if (head.kind == Head::yolo_end_to_end) return {values[0], values[1], values[2], values[3]};
+  if (head.kind == Head::yolo_end_to_end || head.listed) {
+    return {values[0], values[1], values[2], values[3]};
+  }
   if (head.kind == Head::detr) {
     const auto width = static_cast<float>(head.input_width);
     const auto height = static_cast<float>(head.input_height);

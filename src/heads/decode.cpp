@@ -13,8 +13,8 @@ namespace {
 
 using namespace heads;
 
-/// One frame's part of an output, as float32.
-Tensor frame_floats(std::span<const Tensor> outputs, const Columns& columns, int index) {
+/// One frame's part of an output.
+Tensor frame_part(std::span<const Tensor> outputs, const Columns& columns, int index) {
   const auto fits = [&](const Shape& shape) {
     return !shape.empty() && index >= 0 && index < shape[0] &&
            element_count(shape) == shape[0] * columns.frame_stride;
@@ -24,7 +24,11 @@ Tensor frame_floats(std::span<const Tensor> outputs, const Columns& columns, int
          "the size of the model's output {} has changed since it was loaded; use --head raw",
          columns.output);
   }
-  Tensor row = slice_rows(outputs[columns.output], index, 1);
+  return slice_rows(outputs[columns.output], index, 1);
+}
+
+Tensor frame_floats(std::span<const Tensor> outputs, const Columns& columns, int index) {
+  Tensor row = frame_part(outputs, columns, index);
   if (row.type() == DataType::float32) return row;
   return tensor_of(DataType::float32, row.shape(), elements_of<float>(row));
 }
@@ -35,12 +39,12 @@ struct Candidate {
 };
 
 std::vector<Detection> detect(const HeadSpec& head, const float* scores, const float* boxes,
-                              const Placement& placement, const RequestOptions& options,
-                              ClassFilter filter) {
+                              std::span<const std::int64_t> class_ids, const Placement& placement,
+                              const RequestOptions& options, ClassFilter filter) {
   std::vector<Candidate> candidates;
   for (int cell = 0; cell < head.cells; ++cell) {
-    const ClassScore best =
-        score_cell(head, values_of(scores, head.scores, cell), options.confidence);
+    ClassScore best = score_cell(head, values_of(scores, head.scores, cell), options.confidence);
+    if (head.listed) best.class_id = listed_class(head, class_ids[cell]);
     if (!passes(best, options.confidence, filter)) continue;
     const Box box = cell_box(head, values_of(boxes, head.boxes, cell), cell);
     if (!is_visible(box, placement)) continue;
@@ -85,6 +89,36 @@ std::vector<ClassScore> classify(const HeadSpec& head, std::span<const float> va
   return classes;
 }
 
+/// A dictionary has thousands of classes, so this takes one pass where they are probabilities.
+ClassScore read_step(const HeadSpec& head, std::span<const float> values, ClassFilter filter) {
+  ClassScore best{-1, -FLT_MAX};
+  Spread spread;
+  for (int index = 0; index < head.classes; ++index) {
+    const float value = values[index];
+    if (!is_finite(value)) continue;
+    spread = {lesser(spread.least, value), greater(spread.greatest, value), spread.sum + value};
+    if (value > best.score && filter.allows(index)) best = {index, value};
+  }
+  const Activation activation = resolve(head.activation, spread);
+  float total = 0;
+  if (activation == Activation::softmax) {
+    for (const float value : values) total += softmax_term(value, spread);
+  }
+  return {best.class_id, activate(activation, best.score, spread.greatest, total)};
+}
+
+std::vector<ClassScore> read_characters(const HeadSpec& head, std::span<const float> values,
+                                        ClassFilter filter) {
+  std::vector<ClassScore> characters;
+  int previous = -1;
+  for (std::size_t first = 0; first < values.size(); first += head.classes) {
+    const ClassScore best = read_step(head, values.subspan(first, head.classes), filter);
+    if (starts_character(best.class_id, previous)) characters.push_back(best);
+    previous = best.class_id;
+  }
+  return characters;
+}
+
 std::vector<float> normalise(std::span<const float> values) {
   double sum_of_squares = 0;
   for (const double value : values) sum_of_squares += value * value;
@@ -98,21 +132,29 @@ std::vector<float> normalise(std::span<const float> values) {
 
 void decode(const HeadSpec& head, std::span<const Tensor> outputs, int index,
             const Placement& placement, const RequestOptions& options, Result& result) {
-  if (head.kind == Head::raw) fail(ErrorCode::internal, "the raw head has nothing to decode");
+  if (head.kind == Head::raw || outputs.empty())
+    fail(ErrorCode::internal, "the raw head has nothing to decode");
   std::vector<std::uint32_t> words(filter_words(head.classes));
   write_filter(head, options, words);
   const ClassFilter filter{words.data()};
 
-  const Tensor scores = frame_floats(outputs, head.scores, index);
+  const Tensor scores = frame_floats(outputs, fitted_to(head, outputs[0].shape()).scores, index);
   if (head.kind == Head::embedding) {
     result.embedding = normalise(scores.floats());
   } else if (head.kind == Head::classification) {
     result.classes = classify(head, scores.floats(), options.top_k, filter);
+  } else if (head.kind == Head::ctc) {
+    result.classes = read_characters(head, scores.floats(), filter);
+  } else if (head.kind == Head::db) {
+    result.lines = find_lines(head, scores.floats().data(), placement, options);
   } else {
+    std::vector<std::int64_t> class_ids;
+    if (head.listed)
+      class_ids = elements_of<std::int64_t>(frame_part(outputs, head.class_ids, index));
     const Tensor boxes =
         head.boxes.output == head.scores.output ? scores : frame_floats(outputs, head.boxes, index);
-    result.detections =
-        detect(head, scores.floats().data(), boxes.floats().data(), placement, options, filter);
+    result.detections = detect(head, scores.floats().data(), boxes.floats().data(), class_ids,
+                               placement, options, filter);
   }
 }
 

@@ -4,6 +4,7 @@
 #include "heads/labels.hpp"
 #include "heads/literal.hpp"
 #include "heads/metadata.hpp"
+#include "heads/text_models.hpp"
 
 namespace framewell {
 namespace {
@@ -26,9 +27,10 @@ std::string heads_that_fit(const Evidence& model) {
   return names;
 }
 
-Head choose_head(Evidence model, const ModelOptions& options, int labels) {
+Head choose_head(const TensorInfo& input, Evidence model, const ModelOptions& options, int labels) {
   if (options.head) return *options.head;
   if (const auto stated = metadata_choice(model.metadata, "head", Head::raw)) return *stated;
+  if (const auto head = recognise_text(input, model.outputs, model.metadata)) return *head;
   if (const auto head = recognise(model)) return *head;
   // A labels file only breaks a tie, or one that is a line short would pass for another head's.
   model.names = labels;
@@ -80,9 +82,9 @@ VisionSpec describe(const TensorInfo& input, const std::vector<TensorInfo>& outp
                  .height = static_cast<int>(input.shape[vision.channels_last ? 1 : 2]),
                  .names = from_metadata ? static_cast<int>(from_metadata->size()) : 0};
   const auto file_names = static_cast<int>(from_file.size());
-  const Head kind = choose_head(model, options, file_names);
+  const Head kind = choose_head(input, model, options, file_names);
   // The file must not choose DETR's activation, or one that is a line off would change the scores.
-  if (model.names == 0 && kind != Head::detr) model.names = file_names;
+  if (model.names == 0 && (kind != Head::detr || listed_outputs(model))) model.names = file_names;
   vision.head =
       lay_out(kind, model, options.head ? ErrorCode::invalid_argument : ErrorCode::invalid_model);
   if (vision.head.classes > max_names) {
@@ -90,8 +92,9 @@ VisionSpec describe(const TensorInfo& input, const std::vector<TensorInfo>& outp
          "a {} head of {} classes is past the limit of {}; pass --head raw", to_string(kind),
          vision.head.classes, max_names);
   }
-  vision.labels =
-      choose_labels(vision.head, options, std::move(from_file), std::move(from_metadata));
+  vision.labels = kind == Head::ctc ? choose_dictionary(vision.head, metadata, options)
+                                    : choose_labels(vision.head, options, std::move(from_file),
+                                                    std::move(from_metadata));
   vision.preparation = choose_preparation(input, vision.head, metadata, options.input);
   return vision;
 }

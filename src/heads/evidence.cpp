@@ -52,6 +52,23 @@ std::optional<DetrOutputs> detr_outputs(const Evidence& model) {
   return std::nullopt;
 }
 
+std::optional<ListedOutputs> listed_outputs(const Evidence& model) {
+  const auto& outputs = model.outputs;
+  const auto index_of = [&](const char* name) {
+    return static_cast<int>(std::ranges::find(outputs, name, &TensorInfo::name) - outputs.begin());
+  };
+  const ListedOutputs found{index_of("labels"), index_of("boxes"), index_of("scores")};
+  if (outputs.size() != 3 || std::max({found.class_ids, found.boxes, found.scores}) == 3)
+    return std::nullopt;
+  const TensorInfo& scores = outputs[found.scores];
+  const TensorInfo& boxes = outputs[found.boxes];
+  const TensorInfo& ids = outputs[found.class_ids];
+  const bool fits = has_rows(model, scores, 2) && has_rows(model, boxes, 3) &&
+                    boxes.shape == Shape{model.batch, scores.shape[1], 4} &&
+                    ids.type == DataType::int64 && ids.shape == scores.shape;
+  return fits ? std::optional(found) : std::nullopt;
+}
+
 bool has_one_result(const Evidence& model) {
   return std::all_of(model.outputs.begin() + 1, model.outputs.end(),
                      [](const TensorInfo& output) { return output.shape.size() == 5; });

@@ -38,6 +38,15 @@ struct DetrOutputs {
 /// The first two outputs, if they are [N,Q,C] and [N,Q,4] in either order.
 std::optional<DetrOutputs> detr_outputs(const Evidence& model);
 
+struct ListedOutputs {
+  int class_ids = 0;
+  int boxes = 0;
+  int scores = 0;
+};
+
+/// The outputs, if they are int64 `labels` [N,K], `boxes` [N,K,4] and `scores` [N,K] in any order.
+std::optional<ListedOutputs> listed_outputs(const Evidence& model);
+
 /// Whether the outputs after the first are at most the undecoded grids of an older YOLOv5 export.
 bool has_one_result(const Evidence& model);
 

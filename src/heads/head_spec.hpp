@@ -27,18 +27,23 @@ struct Columns {
 struct HeadSpec {
   Head kind = Head::raw;
   int classes = 0;
-  int cells = 0;  ///< A detector's candidates for one frame.
+  int cells = 0;  ///< A detector's candidates for one frame, or a recogniser's steps.
   Columns boxes;
   /// Objectness then classes, classes alone, or a score and a class. Also a classifier's or an
-  /// embedding's values, of which there are `frame_stride`.
+  /// embedding's values, of which there are `frame_stride`, and a text model's steps or pixels.
   Columns scores;
   Activation activation = Activation::none;
+  /// Where a model has picked its own boxes, as corners in pixels, and lists their classes as
+  /// int64.
+  bool listed = false;
+  Columns class_ids;
   int input_width = 0;
   int input_height = 0;
 };
 
 constexpr bool is_detector(Head kind) {
-  return kind != Head::classification && kind != Head::embedding && kind != Head::raw;
+  return kind == Head::yolov5 || kind == Head::yolov8 || kind == Head::yolo_end_to_end ||
+         kind == Head::yolox || kind == Head::detr;
 }
 
 constexpr bool has_objectness(Head kind) { return kind == Head::yolov5 || kind == Head::yolox; }

@@ -33,6 +33,15 @@ Preparation customary(const HeadSpec& head, const Metadata& metadata, int channe
   bool imagenet = head.kind == Head::embedding;
   if (head.kind == Head::yolox) {
     preparation = {.resize = Resize::letterbox_corner, .order = ChannelOrder::bgr, .scale = 1};
+  } else if (head.kind == Head::db) {
+    preparation = {.resize = Resize::limit, .order = ChannelOrder::bgr};
+    imagenet = true;
+  } else if (head.kind == Head::ctc) {
+    preparation = {.resize = Resize::fit_height,
+                   .order = ChannelOrder::bgr,
+                   .mean = {0.5F, 0.5F, 0.5F},
+                   .deviation = {0.5F, 0.5F, 0.5F},
+                   .padding = 127.5F};
   } else if (head.kind == Head::detr) {
     imagenet = head.activation == Activation::softmax;
   } else if (head.kind == Head::classification) {
@@ -128,7 +137,7 @@ Preparation choose_preparation(const TensorInfo& input, const HeadSpec& head,
   const auto channels = static_cast<int>(input.shape[last ? 3 : 1]);
   Preparation usual = customary(head, metadata, channels);
   if (input.type == DataType::uint8) {
-    usual = {.resize = usual.resize, .order = usual.order, .scale = 1};
+    usual = {.resize = usual.resize, .order = usual.order, .scale = 1, .padding = usual.padding};
   }
 
   // Metadata is read only where no option stands in for it, so a flag mends a faulty value.
@@ -139,7 +148,8 @@ Preparation choose_preparation(const TensorInfo& input, const HeadSpec& head,
   chosen.order = options.order
                      ? *options.order
                      : metadata_choice(metadata, "order", ChannelOrder::bgr).value_or(usual.order);
-  if (chosen.order == ChannelOrder::bgr) {
+  // PaddleOCR trains on blue, green and red with ImageNet's figures for red, green and blue.
+  if (chosen.order == ChannelOrder::bgr && head.kind != Head::db) {
     std::swap(usual.mean[0], usual.mean[2]);
     std::swap(usual.deviation[0], usual.deviation[2]);
   }
@@ -151,6 +161,7 @@ Preparation choose_preparation(const TensorInfo& input, const HeadSpec& head,
   chosen.deviation =
       options.deviation ? *options.deviation : metadata_triple(metadata, "std", usual.deviation);
   chosen.padding = options.padding.value_or(usual.padding);
+  chosen.limit = {chosen.width, chosen.height};
   check_levels(chosen, options);
   return chosen;
 }

@@ -24,15 +24,38 @@ bool looks_like_utf8(std::string_view text) {
 
 }  // namespace
 
-std::vector<std::string> read_labels(const std::filesystem::path& path) {
-  const std::string bytes = os::read_file(path, max_file_bytes, ErrorCode::invalid_argument);
+std::string read_labels_text(const std::filesystem::path& path) {
+  std::string bytes = os::read_file(path, max_file_bytes, ErrorCode::invalid_argument);
   if (!looks_like_utf8(bytes)) {
     fail(ErrorCode::invalid_argument, "the labels file {} is not UTF-8 text; save it as that",
          path.string());
   }
-  std::string_view rest = bytes;
-  if (rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+  return bytes;
+}
 
+std::vector<std::string> split_dictionary(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of("\r\n") + 1);
+  std::vector<std::string> entries;
+  while (!text.empty()) {
+    text.remove_prefix(entries.emplace_back(text.substr(0, text.find_first_of("\r\n"))).size());
+    if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
+  }
+  return entries;
+}
+
+std::optional<std::vector<std::string>> complete_dictionary(std::vector<std::string> entries,
+                                                            int classes) {
+  const std::int64_t missing = classes - std::ssize(entries);
+  if (entries.empty() || missing < 0 || missing > 2) return std::nullopt;
+  if (missing == 2) entries.emplace_back(" ");
+  if (missing > 0) entries.emplace(entries.begin());
+  return entries;
+}
+
+std::vector<std::string> read_labels(const std::filesystem::path& path) {
+  const std::string text = read_labels_text(path);
+  std::string_view rest = text;
   std::vector<std::string> labels;
   while (true) {
     rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n"), rest.size()));

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace framewell::heads {
@@ -9,5 +11,17 @@ namespace framewell::heads {
 /// The names in a UTF-8 file, one a line, without blank lines or the space around a name. Throws
 /// ErrorCode::invalid_argument for a file that is unreadable, empty or in another encoding.
 std::vector<std::string> read_labels(const std::filesystem::path& path);
+
+/// The text of such a file, without its byte order mark.
+std::string read_labels_text(const std::filesystem::path& path);
+
+/// A recogniser's entries, one a line. Spaces and blank lines are entries too, but for blank lines
+/// at the end.
+std::vector<std::string> split_dictionary(std::string_view text);
+
+/// One for each class: the blank goes before the entries where they are one short, and a space
+/// after them too where they are two short. Nothing for any other count.
+std::optional<std::vector<std::string>> complete_dictionary(std::vector<std::string> entries,
+                                                            int classes);
 
 }  // namespace framewell::heads

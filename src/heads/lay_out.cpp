@@ -63,6 +63,15 @@ bool lay_out_end_to_end(HeadSpec& head, const Evidence& model) {
 }
 
 bool lay_out_detr(HeadSpec& head, const Evidence& model) {
+  if (const std::optional<ListedOutputs> list = listed_outputs(model)) {
+    head.listed = true;
+    head.cells = static_cast<int>(model.outputs[list->scores].shape[1]);
+    head.classes = model.names > 0 ? model.names : unnamed_classes;
+    head.boxes = columns_of(model, list->boxes, 0);
+    head.scores = {.output = list->scores, .frame_stride = head.cells, .cell_stride = 1};
+    head.class_ids = {.output = list->class_ids, .frame_stride = head.cells, .cell_stride = 1};
+    return true;
+  }
   if (!has_rows(model, model.outputs[0], 3)) return false;
   head.cells = static_cast<int>(model.outputs[0].shape[1]);
   const std::optional<DetrOutputs> pair = detr_outputs(model);
@@ -117,6 +126,25 @@ bool lay_out_vector(HeadSpec& head, const Evidence& model) {
   return true;
 }
 
+bool lay_out_db(HeadSpec& head, const Evidence& model) {
+  const TensorInfo& map = model.outputs[0];
+  Shape sides = map.shape;
+  std::erase(sides, 1);
+  Shape wanted{model.batch, model.height, model.width};
+  std::erase(wanted, 1);
+  head.scores = {.frame_stride = std::int64_t{model.width} * model.height};
+  return has_rows(model, map, map.shape.size()) && sides == wanted;
+}
+
+bool lay_out_ctc(HeadSpec& head, const Evidence& model) {
+  if (!has_rows(model, model.outputs[0], 3)) return false;
+  head.cells = static_cast<int>(model.outputs[0].shape[1]);
+  head.classes = static_cast<int>(model.outputs[0].shape[2]);
+  head.scores = columns_of(model, 0, 0);
+  head.activation = metadata_activation(model.metadata).value_or(Activation::automatic);
+  return head.classes > 1;
+}
+
 }  // namespace
 
 HeadSpec lay_out(Head kind, const Evidence& model, ErrorCode code) {
@@ -151,8 +179,9 @@ HeadSpec lay_out(Head kind, const Evidence& model, ErrorCode code) {
     case Head::embedding:
       return require(lay_out_vector, "[N,values]");
     case Head::db:
+      return require(lay_out_db, fmt::format("[N,1,{},{}]", model.height, model.width));
     case Head::ctc:
-      fail(ErrorCode::unsupported, "the {} head cannot be decoded yet", to_string(kind));
+      return require(lay_out_ctc, "[N,steps,classes]");
     case Head::raw:
       return head;
   }

@@ -65,6 +65,7 @@ std::optional<Head> recognise_table(const Evidence& model, std::int64_t rows,
 
 std::optional<Head> recognise(const Evidence& model) {
   if (model.outputs.empty() || has_other_task(model)) return Head::raw;
+  if (listed_outputs(model)) return Head::detr;
   if (const auto detr = detr_outputs(model)) {
     // Many detectors emit scores and boxes side by side, each in units of its own.
     const bool named = mentions(model.outputs[detr->logits].name, {"logit"}) ||

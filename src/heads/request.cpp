@@ -6,6 +6,7 @@
 
 #include "core/fail.hpp"
 #include "heads/head.hpp"
+#include "heads/scores.hpp"
 
 namespace framewell {
 namespace {
@@ -30,6 +31,12 @@ void check_count(std::string_view name, int value) {
 void check_request(const HeadSpec& head, const RequestOptions& options) {
   check_fraction("confidence", options.confidence);
   check_fraction("IoU", options.iou);
+  check_fraction("text pixel", options.text.pixel_threshold);
+  check_fraction("text line", options.text.line_threshold);
+  if (!(options.text.unclip_ratio >= 0 && options.text.unclip_ratio <= 10)) {
+    fail(ErrorCode::invalid_argument, "the unclip ratio is {}; use a value from 0 to 10",
+         options.text.unclip_ratio);
+  }
   check_count("the number of detections", options.max_detections);
   check_count("the number of top classes", options.top_k);
   for (const int class_id : options.classes) {
@@ -48,6 +55,7 @@ namespace heads {
 
 int result_capacity(const HeadSpec& head, const RequestOptions& options) {
   if (head.kind == Head::embedding) return static_cast<int>(head.scores.frame_stride);
+  if (head.kind == Head::ctc) return head.cells;
   if (head.kind == Head::classification) return std::min(options.top_k, head.classes);
   return std::min(options.max_detections, head.cells);
 }
@@ -57,6 +65,7 @@ void write_filter(const HeadSpec& head, const RequestOptions& options,
   check_request(head, options);
   std::fill(words.begin(), words.end(), options.classes.empty() ? ~0U : 0U);
   for (const int class_id : options.classes) words[class_id / 32] |= 1U << class_id % 32;
+  if (head.kind == Head::ctc) words[0] |= 1U << ctc_blank;
 }
 
 }  // namespace heads

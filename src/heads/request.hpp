@@ -9,7 +9,7 @@
 
 namespace framewell::heads {
 
-/// The most detections, classes or embedding values that the request can yield.
+/// The most detections, classes, characters or embedding values that the request can yield.
 int result_capacity(const HeadSpec& head, const RequestOptions& options);
 
 /// Checks the request, and writes the filter_words(head.classes) words of its ClassFilter.

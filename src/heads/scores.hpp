@@ -72,6 +72,14 @@ FRAMEWELL_HOST_DEVICE float activate(Activation activation, float value, float g
   return activation == Activation::sigmoid ? sigmoid(value) : value;
 }
 
+/// The class that a recogniser gives between characters.
+inline constexpr int ctc_blank = 0;
+
+/// Whether a step's best class starts a character. -1 is no class, as before the first step.
+FRAMEWELL_HOST_DEVICE bool starts_character(int class_id, int previous) {
+  return class_id > ctc_blank && class_id != previous;
+}
+
 /// What brings a vector to unit length. One with no direction stays as it is.
 FRAMEWELL_HOST_DEVICE double unit_factor(double sum_of_squares) {
   return sum_of_squares > 0 && sum_of_squares <= DBL_MAX ? 1 / sqrt(sum_of_squares) : 1;

@@ -19,7 +19,8 @@ struct Lane {
 
 /// What the policy knows of a request.
 struct Demand {
-  const Lane* lane = nullptr;
+  const Lane* lane =
+      nullptr;  ///< Without one it is held: it has a place and may expire, but cannot run.
   std::int64_t jobs = 1;  ///< They may be spread over several batches.
   std::optional<Deadline> deadline;
 };
@@ -53,24 +54,48 @@ class BatchQueue {
   /// Takes a reserved place.
   void push(Request request, const Demand& demand) {
     const auto entry = entries_.insert(entries_.end(), {std::move(request), demand});
+    if (demand.lane == nullptr) ++held_;
     if (demand.deadline) entry->expiry = expiries_.emplace(*demand.deadline, entry);
     unreserve();
   }
 
   bool empty() const { return entries_.empty(); }
+  bool has_held() const { return held_ > 0; }
+  bool has_runnable() const { return std::ssize(entries_) > held_; }
 
-  /// The oldest request and those after it in its lane, as far as they fit. It never waits for
-  /// more: batches grow by themselves while the device is busy.
+  /// The oldest request that can run and those after it in its lane, as far as they fit. It never
+  /// waits for more: batches grow by themselves while the device is busy.
   Shares take_batch() {
     Shares batch;
-    if (empty()) return batch;
-    const Lane* lane = entries_.front().demand.lane;
+    if (!has_runnable()) return batch;
+    auto next = entries_.begin();
+    while (next->demand.lane == nullptr) ++next;
+    const Lane* lane = next->demand.lane;
     std::int64_t room = lane->max_batch;
-    for (auto next = entries_.begin(); next != entries_.end() && room > 0;) {
+    while (next != entries_.end() && room > 0) {
       const auto entry = next++;
       if (entry->demand.lane == lane) room -= batch.emplace_back(take(entry, room)).count;
     }
     return batch;
+  }
+
+  /// The oldest held request that passes the test; null without one.
+  template <typename Test>
+  const Request* find_held(const Test& test) const {
+    const auto found = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& entry) {
+      return entry.demand.lane == nullptr && test(entry.request);
+    });
+    return found == entries_.end() ? nullptr : &found->request;
+  }
+
+  template <typename Test>
+  Shares take_held(const Test& test) {
+    Shares taken;
+    for (auto next = entries_.begin(); next != entries_.end();) {
+      const auto entry = next++;
+      if (entry->demand.lane == nullptr && test(entry->request)) taken.push_back(take_rest(entry));
+    }
+    return taken;
   }
 
   /// A request of which some jobs have started no longer expires.
@@ -109,6 +134,7 @@ class BatchQueue {
     Share<Request> share{entry->request, entry->taken,
                          std::min(most, entry->demand.jobs - entry->taken)};
     if (entry->demand.deadline && entry->taken == 0) expiries_.erase(entry->expiry);
+    if (entry->demand.lane == nullptr) --held_;
     entry->taken += share.count;
     if (entry->taken == entry->demand.jobs) entries_.erase(entry);
     return share;
@@ -118,6 +144,7 @@ class BatchQueue {
 
   std::int64_t capacity_;
   std::int64_t reserved_ = 0;
+  std::int64_t held_ = 0;
   std::list<Entry> entries_;
   Expiries expiries_;
 };

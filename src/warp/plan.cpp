@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/fail.hpp"
+#include "core/shape.hpp"
 
 namespace framewell {
 namespace {
@@ -30,14 +31,19 @@ Extent fit_extent(int shown, int input, double ratio, Resize resize) {
   return {(input - size) / 2, size};
 }
 
-Rectangle fit_rectangle(const Frame& frame, const Preparation& preparation) {
-  if (frame.empty()) fail(ErrorCode::invalid_argument, "the frame is empty");
-  const double across = static_cast<double>(preparation.width) / frame.width();
-  const double down = static_cast<double>(preparation.height) / frame.height();
+Rectangle fit_rectangle(PixelSize shown, const Preparation& preparation) {
+  if (shown.width == 0) fail(ErrorCode::invalid_argument, "the frame is empty");
+  if (preparation.resize == Resize::fit_height || preparation.resize == Resize::limit) {
+    const PixelSize wanted = wanted_size(shown, preparation);
+    return {{0, std::min(wanted.width, preparation.width)},
+            {0, std::min(wanted.height, preparation.height)}};
+  }
+  const double across = static_cast<double>(preparation.width) / shown.width;
+  const double down = static_cast<double>(preparation.height) / shown.height;
   const double ratio =
       preparation.resize == Resize::crop ? std::max(across, down) : std::min(across, down);
-  return {fit_extent(frame.width(), preparation.width, ratio, preparation.resize),
-          fit_extent(frame.height(), preparation.height, ratio, preparation.resize)};
+  return {fit_extent(shown.width, preparation.width, ratio, preparation.resize),
+          fit_extent(shown.height, preparation.height, ratio, preparation.resize)};
 }
 
 warp::AxisFit fit_axis(Extent extent, int shown, int input) {
@@ -51,10 +57,31 @@ warp::AxisFit fit_axis(Extent extent, int shown, int input) {
 
 }  // namespace
 
-Placement place(const Frame& frame, const Preparation& preparation) {
-  const Rectangle fitted = fit_rectangle(frame, preparation);
-  const auto width = static_cast<float>(frame.width());
-  const auto height = static_cast<float>(frame.height());
+PixelSize wanted_size(PixelSize shown, const Preparation& preparation) {
+  if (preparation.resize == Resize::fit_height) {
+    const std::int64_t width =
+        divide_up(std::int64_t{shown.width} * preparation.height, shown.height);
+    return {static_cast<int>(std::min<std::int64_t>(width, INT32_MAX)), preparation.height};
+  }
+  if (preparation.resize != Resize::limit) return {preparation.width, preparation.height};
+
+  const int width = std::max(preparation.limit.width, preparation.width);
+  const int height = std::max(preparation.limit.height, preparation.height);
+  const double ratio = std::min(
+      {1.0, static_cast<double>(width) / shown.width, static_cast<double>(height) / shown.height});
+  // PaddleOCR truncates, and then rounds halves to even.
+  const auto side = [&](int pixels, int most) {
+    const auto steps = static_cast<int>(std::nearbyint(std::trunc(pixels * ratio) / side_step));
+    return std::min(std::max(steps, 1) * side_step, most);
+  };
+  return {side(shown.width, width), side(shown.height, height)};
+}
+
+Placement place(const Frame& frame, const Preparation& preparation, const Region& region) {
+  const PixelSize shown = shown_size(frame, region);
+  const Rectangle fitted = fit_rectangle(shown, preparation);
+  const auto width = static_cast<float>(shown.width);
+  const auto height = static_cast<float>(shown.height);
   return {.scale_x = static_cast<float>(fitted.x.size) / width,
           .scale_y = static_cast<float>(fitted.y.size) / height,
           .offset_x = static_cast<float>(fitted.x.offset),
@@ -65,11 +92,13 @@ Placement place(const Frame& frame, const Preparation& preparation) {
 
 namespace warp {
 
-FramePlan plan_frame(const Frame& frame, const Preparation& preparation) {
-  const Rectangle fitted = fit_rectangle(frame, preparation);
+FramePlan plan_frame(const Frame& frame, const Preparation& preparation, const Region& region) {
+  const PixelSize shown = shown_size(frame, region);
+  const Rectangle fitted = fit_rectangle(shown, preparation);
   return {.source = source_of(frame),
-          .x = fit_axis(fitted.x, frame.width(), preparation.width),
-          .y = fit_axis(fitted.y, frame.height(), preparation.height)};
+          .x = fit_axis(fitted.x, shown.width, preparation.width),
+          .y = fit_axis(fitted.y, shown.height, preparation.height),
+          .region = region ? perspective_of(*region) : Perspective()};
 }
 
 ChannelMix channel_mix(const Preparation& preparation) {

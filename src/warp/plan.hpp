@@ -26,9 +26,23 @@ struct alignas(16) FramePlan {
   Source source;
   AxisFit x;
   AxisFit y;
+  Perspective region;  ///< With one, the fits run over its upright picture.
 };
 
-FramePlan plan_frame(const Frame& frame, const Preparation& preparation);
+/// The frame's colour under a pixel that the fits cover. Beyond a region's outermost pixels, as
+/// beyond a frame's, they repeat.
+template <typename Format>
+FRAMEWELL_HOST_DEVICE Color sample_region(const FramePlan& plan, int x, int y) {
+  const auto centre = [](float coordinate, float size) {
+    return (coordinate < 0 ? 0 : coordinate > size - 1 ? size - 1 : coordinate) + 0.5F;
+  };
+  const Point at = project(plan.region, centre(coordinate_of(plan.x, x), plan.region.width),
+                           centre(coordinate_of(plan.y, y), plan.region.height));
+  return sample<Format>(plan.source, tap_at(plan.source.x, at.x - 0.5F),
+                        tap_at(plan.source.y, at.y - 0.5F));
+}
+
+FramePlan plan_frame(const Frame& frame, const Preparation& preparation, const Region& region = {});
 
 ChannelMix channel_mix(const Preparation& preparation);
 

@@ -6,6 +6,8 @@
 #include <framewell/frame.hpp>
 #include <framewell/model.hpp>
 
+#include "warp/region.hpp"
+
 namespace framewell {
 
 /// InputOptions with everything decided.
@@ -19,6 +21,8 @@ struct Preparation {
   std::array<float, 3> mean{0, 0, 0};
   std::array<float, 3> deviation{1, 1, 1};
   float padding = 114;
+  /// What Resize::limit shrinks to, where that is more than this input's own size.
+  PixelSize limit;
 };
 
 /// Where prepared pixels go. Strides are in elements.
@@ -44,11 +48,18 @@ struct Placement {
   float frame_height = 0;
 };
 
-Placement place(const Frame& frame, const Preparation& preparation);
+/// With a region, "the frame" is its upright picture.
+Placement place(const Frame& frame, const Preparation& preparation, const Region& region = {});
+
+/// The multiple that Resize::limit rounds sides to, which is the stride of most networks.
+inline constexpr int side_step = 32;
+
+/// The least input that holds a picture without squeezing it.
+PixelSize wanted_size(PixelSize shown, const Preparation& preparation);
 
 /// The CPU path: writes a host frame as entry `index` of the target.
 void prepare(const Frame& frame, const Preparation& preparation, const ImageTarget& target,
-             int index);
+             int index, const Region& region = {});
 
 /// A host frame as a viewer shows it, in packed RGB.
 Frame to_rgb(const Frame& frame);

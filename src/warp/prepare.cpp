@@ -86,6 +86,15 @@ void finish_row(const RowPair& pair, float weight, const ChannelMix mix, float* 
   }
 }
 
+void warp_row(const FramePlan& plan, const ChannelMix& mix, int y, ColorRow& row) {
+  with_encoding(plan.source.encoding, [&](auto format) {
+    for (int x = plan.x.begin; x < plan.x.end; ++x) {
+      const Color channels = mix_channels(mix, sample_region<decltype(format)>(plan, x, y));
+      for (int channel = 0; channel < 3; ++channel) row[channel][x] = channels[channel];
+    }
+  });
+}
+
 void store_row(const std::vector<float>& values, const ImageTarget& target, std::int64_t offset) {
   const auto store = [&](auto* data, auto convert) {
     const std::int64_t stride = target.pixel_stride;
@@ -105,11 +114,11 @@ void store_row(const std::vector<float>& values, const ImageTarget& target, std:
 }  // namespace
 
 void prepare(const Frame& frame, const Preparation& preparation, const ImageTarget& target,
-             int index) {
+             int index, const Region& region) {
   check_on_host(frame);
   check_target(target);
   frame.wait();
-  const FramePlan plan = plan_frame(frame, preparation);
+  const FramePlan plan = plan_frame(frame, preparation, region);
   const ChannelMix mix = channel_mix(preparation);
 
   ColorRow margin;
@@ -118,13 +127,16 @@ void prepare(const Frame& frame, const Preparation& preparation, const ImageTarg
   }
   ColorRow picture = margin;
   const std::vector<float> zeros(preparation.width);
-  RowPair pair(plan);
+  std::optional<RowPair> pair;
+  if (!region) pair.emplace(plan);
 
   for (int y = 0; y < preparation.height; ++y) {
-    if (covers(plan.y, y)) {
+    if (covers(plan.y, y) && !pair) {
+      warp_row(plan, mix, y, picture);
+    } else if (covers(plan.y, y)) {
       const Tap tap = tap_at(plan.source.y, coordinate_of(plan.y, y));
-      pair.move_to(tap);
-      finish_row(pair, tap.weight, mix, &picture[0][plan.x.begin], &picture[1][plan.x.begin],
+      pair->move_to(tap);
+      finish_row(*pair, tap.weight, mix, &picture[0][plan.x.begin], &picture[1][plan.x.begin],
                  &picture[2][plan.x.begin]);
     }
     const ColorRow& row = covers(plan.y, y) ? picture : margin;

@@ -1,3 +1,2 @@
-framewell_test(engine
-  SOURCES fake_backend_test.cpp fixtures.cpp frames_test.cpp loading_test.cpp tensors_test.cpp
-  DEPENDS engine)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+framewell_test(engine SOURCES ${sources} DEPENDS engine)

@@ -10,6 +10,8 @@ namespace framewell::test {
 /// throw; set them only while it is idle.
 class FakeBackend final : public Backend {
  public:
+  static constexpr std::int64_t program_bytes = 1 << 20;
+
   struct Run {
     int slot = 0;
     bool frames = false;
@@ -57,14 +59,16 @@ class FakeBackend final : public Backend {
    public:
     FakeExecutable(FakeBackend& backend, const Compilation& compilation)
         : max_items_(compilation.buckets.back()),
-          weights_(backend.host->allocate(1024, {compilation.name, MemoryPurpose::weights})) {
+          weights_(
+              backend.host->allocate(program_bytes, {compilation.name, MemoryPurpose::weights})) {
       for (int index = 0; index < compilation.slots; ++index) slots_.emplace_back(backend, index);
     }
 
     Slot& slot(int index) override { return slots_.at(index); }
     int max_items() const override { return max_items_; }
     std::int64_t captures() const override { return 1; }
-    Tensor prepare(const Frame&) override { return {}; }
+    Holdings holdings() const override { return {{&weights_, weights_.size()}}; }
+    Tensor prepare(const Frame&, const Region&) override { return {}; }
 
    private:
     int max_items_;

@@ -214,38 +214,84 @@ TEST_F(EngineWithFake, AnswersWhatItHoldsWhenDroppedInItsOwnCallback) {
   EXPECT_EQ(backend_->ledger->report().host.bytes, 0);
 }
 
-TEST_F(EngineWithFake, ANewShapeIsCompiledOnceAndStallsNoOther) {
+TEST_F(EngineWithFake, ANewShapeIsCompiledOnceAndStallsNeitherItsCallerNorOtherShapes) {
   start({}, {-1, 3, 4, -1});
   EXPECT_EQ(log_.count(LogLevel::info, "not warmed up"), 1);
   gate_.shut();
   backend_->on_compile = [&](const Compilation& compilation) {
     if (compilation.inputs[0][3] == 50) gate_.pass();
   };
-  const auto slow = [&] { EXPECT_FALSE(submit(rows(2, 1, 50)).get().error); };
-  std::thread first(slow);
+  std::vector<std::future<Result>> slow;
+  for (int count = 1; count <= 9; ++count) slow.push_back(submit(rows(count, count, 50)));
   gate_.wait_until_holding(1);
-  std::thread second(slow);
   for (int width = 1; width <= 3; ++width) EXPECT_FALSE(submit(rows(1, 1, width)).get().error);
+  auto hasty = submit(rows(1, 1, 50), {.deadline = 5ms});
+  EXPECT_EQ(code_of(hasty), ErrorCode::deadline_exceeded);
   gate_.open();
-  first.join();
-  second.join();
+  for (int count = 1; count <= 9; ++count) {
+    EXPECT_EQ(relative_error(slow[count - 1].get().outputs.at("y"), rows(count, count, 50).at("x")),
+              0);
+  }
   EXPECT_EQ(engine_->stats().compilations, 4);
 }
 
-TEST_F(EngineWithFake, KeepsTheLoadedShapeAndTheMostRecentOthers) {
-  start({.shapes = {{"x", {2, 3, 4, 100}}}}, {-1, 3, 4, -1});
+TEST_F(EngineWithFake, RequestsThatWaitForAShapeFillTheQueueAndAreAnsweredAtTheEnd) {
+  start({.max_queue = 2}, {-1, 3, 4, -1});
+  gate_.shut();
+  backend_->on_compile = [&](const Compilation&) { gate_.pass(); };
+  auto first = submit(rows(1, 1, 5));
+  auto second = submit(rows(1, 1, 6));
+  auto third = submit(rows(1, 1, 7));
+  EXPECT_EQ(code_of(third), ErrorCode::queue_full);
+  gate_.wait_until_holding(2);
+  const std::jthread closer([&] { engine_.reset(); });
+  gate_.open();
+  EXPECT_EQ(code_of(first), std::nullopt);
+  EXPECT_EQ(code_of(second), std::nullopt);
+}
+
+TEST_F(EngineWithFake, ARangeIsWarmedInStepsWithTheLargestCompiledFirst) {
+  std::mutex mutex;
+  std::vector<std::int64_t> widths;
+  backend_->on_compile = [&](const Compilation& compilation) {
+    const std::lock_guard lock(mutex);
+    widths.push_back(compilation.inputs[0][3]);
+    EXPECT_THAT(compilation.buckets, ElementsAre(1, 2, 3));
+  };
+  start({.ranges = {{"x", {{1, 3, 4, 32}, {3, 3, 4, 256}}}}}, {-1, 3, 4, -1});
+  EXPECT_EQ(widths.front(), 256);
+  EXPECT_THAT(widths, testing::UnorderedElementsAre(32, 64, 96, 128, 192, 256));
+  EXPECT_EQ(engine_->stats().warmup.size(), 6 * 3);
+  EXPECT_EQ(engine_->stats().max_batch, 3);
+}
+
+TEST_F(EngineWithFake, TheCacheOfShapesMakesRoomWhenMemoryRunsOut) {
+  start({}, {-1, 3, 4, -1});
+  EXPECT_FALSE(submit(rows(1, 1, 1)).get().error);
+  backend_->on_compile = [&](const Compilation&) {
+    if (engine_->stats().cached_shapes > 0) fail(ErrorCode::out_of_memory, "no room");
+  };
+  EXPECT_FALSE(submit(rows(1, 1, 2)).get().error);
+  EXPECT_EQ(engine_->stats().cached_shapes, 1);
+}
+
+TEST_F(EngineWithFake, KeepsTheLoadedShapeAndAsManyRecentOthersAsFitItsBudget) {
+  constexpr int kept = 3;
+  constexpr std::int64_t budget = FakeBackend::program_bytes * (2 * kept + 1) / 2;
+  start({.shapes = {{"x", {2, 3, 4, 100}}}, .shape_cache_bytes = budget}, {-1, 3, 4, -1});
   const auto compiles = [&](int width) {
     const std::int64_t before = engine_->stats().compilations;
     EXPECT_FALSE(submit(rows(1, 1, width)).get().error);
     return engine_->stats().compilations > before;
   };
-  constexpr int kept = Programs::most_recent;
   for (int width = 1; width <= kept; ++width) EXPECT_TRUE(compiles(width));
   EXPECT_FALSE(compiles(1));
   EXPECT_TRUE(compiles(kept + 1));
   EXPECT_FALSE(compiles(1));
   EXPECT_FALSE(compiles(100));
   EXPECT_TRUE(compiles(2));
+  EXPECT_EQ(engine_->stats().cached_shapes, kept);
+  EXPECT_LE(engine_->stats().cached_shape_bytes, budget);
   EXPECT_EQ(engine_->stats().captures, engine_->stats().compilations);
 }
 

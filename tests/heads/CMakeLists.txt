@@ -1,1 +1,1 @@
-framewell_test(heads SOURCES decode_test.cpp describe_test.cpp DEPENDS heads)
+framewell_test(heads DEPENDS heads)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include <fmt/core.h>
 
@@ -89,6 +90,20 @@ void outline(Canvas& canvas, const Area& area, int thickness, Color color) {
   canvas.fill(area.left + area.width - thickness, area.top, thickness, area.height, color);
 }
 
+void outline(Canvas& canvas, const Quad& quad, int thickness, Color color) {
+  for (std::size_t index = 0; index < quad.corners.size(); ++index) {
+    const Point& from = quad.corners[index];
+    const Point& to = quad.corners[(index + 1) % quad.corners.size()];
+    const int dots = 1 + static_cast<int>(std::hypot(to.x - from.x, to.y - from.y));
+    for (int dot = 0; dot < dots; ++dot) {
+      const float along = static_cast<float>(dot) / static_cast<float>(dots);
+      canvas.fill(pixel(std::lerp(from.x, to.x, along), canvas.width() - 1) - thickness / 2,
+                  pixel(std::lerp(from.y, to.y, along), canvas.height() - 1) - thickness / 2,
+                  thickness, thickness, color);
+    }
+  }
+}
+
 }  // namespace
 
 Frame annotated(const Frame& rgb, const Result& result, const std::vector<std::string>& labels) {
@@ -105,6 +120,13 @@ Frame annotated(const Frame& rgb, const Result& result, const std::vector<std::s
   for (const ClassScore& entry : result.classes) {
     add_tag(tags, canvas, 0, static_cast<int>(tags.size()) * tag_height * scale, scale,
             caption(entry.class_id, entry.score, labels), color_of(entry.class_id));
+  }
+  for (const TextLine& line : result.lines) outline(canvas, line.quad, scale, color_of(0));
+  if (std::string text = result.text.utf8; !text.empty()) {
+    // One mark for each character that the font lacks, however many bytes it has.
+    std::erase_if(text, [](char byte) { return (byte & 0xC0) == 0x80; });
+    std::ranges::replace_if(text, std::not_fn(font::has), '?');
+    add_tag(tags, canvas, 0, 0, scale, std::move(text), color_of(0));
   }
   // The best is drawn last, on top of any that found no room.
   for (auto tag = tags.rbegin(); tag != tags.rend(); ++tag) {

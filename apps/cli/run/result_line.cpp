@@ -66,6 +66,14 @@ Json box_json(const Box& box) {
                      [](float side) { return Json::rounded(side, 1); });
 }
 
+Json text_line_json(const TextLine& line) {
+  const auto point = [](const Point& at) {
+    return Json::array(std::array{at.x, at.y}, [](float side) { return Json::rounded(side, 1); });
+  };
+  return Json::object(
+      {{"score", Json::rounded(line.score, 4)}, {"quad", Json::array(line.quad.corners, point)}});
+}
+
 }  // namespace
 
 ResultLines::ResultLines(Head head, const std::vector<std::string>& labels)
@@ -92,6 +100,12 @@ std::string ResultLines::line(const Json& source, const SourceFrame& picture,
       return line.add("classes", Json::array(result.classes, ranked)).line();
     case Head::embedding:
       return line.add("embedding", Json::array(result.embedding)).line();
+    case Head::db:
+      return line.add("lines", Json::array(result.lines, text_line_json)).line();
+    case Head::ctc:
+      return line.add("text", result.text.utf8)
+          .add("score", Json::rounded(result.text.score, 4))
+          .line();
     case Head::raw:
       return line.add("outputs", outputs_json(result.outputs)).line();
     default:

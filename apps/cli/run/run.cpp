@@ -129,9 +129,14 @@ ExitStatus run_command(const RunOptions& options, Console& console) {
               console);
   if (const std::optional<Error> cause = scoreboard.cause()) throw Error(*cause);
 
-  const Summary summary{scoreboard.tally(),     running.seconds(), load_seconds,
-                        interrupted(),          engine.stats(),    runtime.memory(),
-                        options.model.max_batch};
+  const Summary summary{
+      scoreboard.tally(),
+      running.seconds(),
+      load_seconds,
+      interrupted(),
+      engine.stats(),
+      runtime.memory(),
+      options.model.ranges.empty() ? options.model.max_batch : engine.stats().max_batch};
   const ExitStatus status = summary.tally.status();
   if (scoreboard.abandoned() || status == ExitStatus::bad_input) return status;
   output.close();

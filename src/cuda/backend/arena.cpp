@@ -5,29 +5,54 @@
 
 namespace framewell::cuda {
 
-Arena::Arena(const Network& network)
+namespace {
+
+constexpr int filling = 0x2D;
+
+}  // namespace
+
+Arena::Arena(const Network& network) : Arena(network, *std::make_unique<Commons>(), 0) { fill(); }
+
+Arena::Arena(const Network& network, Commons& commons, int slot)
     : network_(network),
-      activations_(
-          network.gpu->allocate(network.memory.bytes, {network.name, MemoryPurpose::activations})),
-      workspace_(network.gpu->allocate(network.operations.workspace_bytes(),
-                                       {network.name, MemoryPurpose::workspace})),
+      activations_(commons.block(*network.gpu, MemoryKind::gpu, slot, network.memory.bytes,
+                                 {network.name, MemoryPurpose::activations})),
+      workspace_(commons.block(*network.gpu, MemoryKind::gpu, slot,
+                               network.operations.workspace_bytes(),
+                               {network.name, MemoryPurpose::workspace})),
       overflow_(network.gpu->allocate(sizeof(unsigned), {network.name, MemoryPurpose::workspace})),
       libraries_(network.libraries->borrow()),
       stream_(network.gpu->make_stream()) {
   check(cudaMemsetAsync(overflow(), 0, sizeof(unsigned), native(*stream_)), "clearing a flag");
-  // Tuning and a bucket's spare items read this. As floats it is small, finite and not zero, on
-  // which tensor cores would run unrealistically fast.
-  if (activations_.size() == 0) return;
-  check(cudaMemsetAsync(activations_.data(), 0x2D, activations_.size(), native(*stream_)),
+}
+
+void Arena::add_holdings(Holdings& holdings) const {
+  for (const auto& block : {activations_, workspace_}) holdings[block.get()] = block->size();
+}
+
+void Arena::fill() const {
+  if (network_.memory.bytes == 0) return;
+  check(cudaMemsetAsync(activations_->data(), filling, network_.memory.bytes, native(*stream_)),
         "filling the activations");
+}
+
+void Arena::fill_inputs(int first, int end) const {
+  for (const graph::Step& entry : network_.program.entries) {
+    const graph::Buffer& buffer = network_.program.buffer(entry.output);
+    const std::int64_t item_bytes = buffer.elements * size_of(buffer.type);
+    if (first == end || item_bytes == 0) continue;
+    std::byte* items = activations_->data() + network_.memory.offsets[entry.output.buffer];
+    check(cudaMemsetAsync(items + first * item_bytes, filling, (end - first) * item_bytes,
+                          native(*stream_)),
+          "filling spare inputs");
+  }
 }
 
 std::byte* Arena::address(const graph::View& view, std::int64_t item) const {
   const graph::Buffer& buffer = network_.program.buffer(view);
   if (buffer.storage == graph::Storage::external) return nullptr;
-  std::byte* base = buffer.in_arena()
-                        ? activations_.data() + network_.memory.offsets[view.buffer]
-                        : network_.weights.memory.data() + network_.weights.offsets[view.buffer];
+  std::byte* base = buffer.in_arena() ? activations_->data() + network_.memory.offsets[view.buffer]
+                                      : network_.weights[view.buffer]->data();
   return base + (view.offset + item * buffer.item_stride()) * size_of(buffer.type);
 }
 
@@ -51,7 +76,7 @@ void Arena::enter(std::size_t input, const void* tensor, std::int64_t item) cons
 
 void Arena::enqueue(const Operation& operation, const Plan& plan, int items) const {
   plan.enqueue({native(*stream_), items * operation.parts, addresses(operation, 0),
-                libraries_.get(), workspace_.data() + operation.workspace_offset, overflow()});
+                libraries_.get(), workspace_->data() + operation.workspace_offset, overflow()});
 }
 
 void Arena::enqueue(int bucket) const {

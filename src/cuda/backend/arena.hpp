@@ -9,7 +9,10 @@ namespace framewell::cuda {
 /// The memory, stream and library handles for one batch of a network. Call it with the GPU current.
 class Arena {
  public:
+  /// With memory of its own, filled.
   explicit Arena(const Network& network);
+  /// In the memory that the model's shapes take turns at, so nothing in it lasts between batches.
+  Arena(const Network& network, Commons& commons, int slot);
 
   Stream& stream() const { return *stream_; }
   /// See Launch::overflow. It starts at 0.
@@ -17,6 +20,13 @@ class Arena {
   /// Of a view's first element.
   std::byte* address(const graph::View& view, std::int64_t item = 0) const;
 
+  void add_holdings(Holdings& holdings) const;
+
+  /// With a pattern that as floats is small, finite and not zero, on which tensor cores would run
+  /// unrealistically fast.
+  void fill() const;
+  /// The same for the inputs of a bucket's spare items.
+  void fill_inputs(int first, int end) const;
   /// Writes one item of one input, from a dense tensor on the GPU.
   void enter(std::size_t input, const void* tensor, std::int64_t item) const;
   void enqueue(const Operation& operation, const Plan& plan, int items) const;
@@ -27,8 +37,8 @@ class Arena {
   std::vector<void*> addresses(const Operation& operation, std::int64_t item) const;
 
   const Network& network_;
-  Buffer activations_;
-  Buffer workspace_;
+  std::shared_ptr<const Buffer> activations_;
+  std::shared_ptr<const Buffer> workspace_;
   Buffer overflow_;
   std::shared_ptr<Libraries> libraries_;
   std::unique_ptr<Stream> stream_;

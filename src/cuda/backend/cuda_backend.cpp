@@ -5,6 +5,7 @@
 #include "core/elements.hpp"
 #include "core/shape.hpp"
 #include "cuda/backend/graph_slot.hpp"
+#include "cuda/backend/tuner.hpp"
 
 namespace framewell::cuda {
 namespace {
@@ -22,13 +23,16 @@ struct OnGpu {
 
 struct Compiled {
   Compiled(Network compiled, const Compilation& compilation, const Log& log)
-      : network(std::move(compiled)), transfer(network.gpu, network.name) {
-    for (int i = 0; i < compilation.slots; ++i)
-      slots.emplace_back(network, compilation, transfer, log);
+      : network(std::move(compiled)),
+        transfer(compilation.commons->share<Transfer>(
+            "transfer", [&] { return std::make_shared<Transfer>(network.gpu, network.name); })) {
+    for (int i = 0; i < compilation.slots; ++i) {
+      slots.emplace_back(network, compilation, i, *transfer, log);
+    }
   }
 
   Network network;
-  Transfer transfer;
+  std::shared_ptr<Transfer> transfer;
   std::deque<GraphSlot> slots;
 };
 
@@ -50,8 +54,20 @@ class CudaExecutable final : public Executable {
     return count;
   }
 
+  Holdings holdings() const override {
+    Holdings all = compiled_->network.holdings();
+    for (const GraphSlot& each : compiled_->slots) each.add_holdings(all);
+    return all;
+  }
+
+  std::vector<LayerTime> profile(int items) override {
+    const Network& network = compiled_->network;
+    const Current current(*network.gpu);
+    return cuda::profile(network, Arena(network), items);
+  }
+
   /// Through the same kernel, type and layout as in the graph, so that it shows the real input.
-  Tensor prepare(const Frame& frame) override {
+  Tensor prepare(const Frame& frame, const Region& region) override {
     const Network& network = compiled_->network;
     const VisionSpec& vision = vision_.value();
     Gpu& gpu = *network.gpu;
@@ -62,11 +78,12 @@ class CudaExecutable final : public Executable {
     target.data = pixels.data();
     PrepareStage stage(gpu, network.name, vision.preparation, target, 1);
     const std::unique_ptr<Stream> stream = gpu.make_stream();
-    stage.bind(*stream, {&frame, 1}, 1);
+    stage.bind(*stream, {&frame, 1}, 1, {&region, 1});
     stage.enqueue(*stream, 1);
-    const Tensor stored = Tensor::make(
-        target.type, {target.frame_stride},
-        [&](std::span<std::byte> to) { compiled_->transfer.download(*stream, pixels.data(), to); });
+    const Tensor stored =
+        Tensor::make(target.type, {target.frame_stride}, [&](std::span<std::byte> to) {
+          compiled_->transfer->download(*stream, pixels.data(), to);
+        });
 
     Shape shape = input_;
     shape[0] = 1;

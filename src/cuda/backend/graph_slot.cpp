@@ -1,5 +1,6 @@
 #include "cuda/backend/graph_slot.hpp"
 
+#include "core/elements.hpp"
 #include "core/fail.hpp"
 #include "core/shape.hpp"
 
@@ -29,13 +30,15 @@ ImageTarget image_target(const Network& network, const VisionSpec& vision, void*
           .padded_channels = static_cast<int>(view.shape[1])};
 }
 
-GraphSlot::GraphSlot(const Network& network, const Compilation& compilation, Transfer& transfer,
-                     const Log& log)
+GraphSlot::GraphSlot(const Network& network, const Compilation& compilation, int index,
+                     Transfer& transfer, const Log& log)
     : network_(network),
       transfer_(transfer),
       vision_(compilation.vision),
+      turns_(compilation.commons->share<Turns>(fmt::format("slot {}", index),
+                                               [] { return std::make_shared<Turns>(); })),
       timer_(*network.gpu, marks),
-      arena_(network) {
+      arena_(network, *compilation.commons, index) {
   Gpu& gpu = *network.gpu;
   for (const int bucket : compilation.buckets) {
     const std::string name = fmt::format("{} at batch {}", network.name, bucket);
@@ -55,11 +58,18 @@ GraphSlot::GraphSlot(const Network& network, const Compilation& compilation, Tra
   const int max_frames = frames_per_item_ * network.max_items();
   prepare_.emplace(gpu, network.name, vision_->preparation,
                    image_target(network, *vision_, arena_.address(input)), max_frames);
-  if (vision_->mask) {
-    mask_ = transfer.to_device(*vision_->mask, Loan::for_this_call);
-    if (mask_->ready) arena_.stream().wait(*mask_->ready);
+  if (vision_->second_input) {
+    second_input_ = transfer.to_device(*vision_->second_input, Loan::for_this_call);
+    if (second_input_->ready) arena_.stream().wait(*second_input_->ready);
   }
   if (vision_->head.kind == Head::raw) return;
+  if (vision_->head.kind == Head::db) {
+    const std::int64_t bytes =
+        vision_->head.scores.frame_stride * size_of(program.buffer(program.outputs.at(0)).type);
+    text_map_ = compilation.commons->block(gpu, MemoryKind::pinned, index, bytes,
+                                           {network.name, MemoryPurpose::staging});
+    return;
+  }
   std::vector<TensorView> outputs;
   for (const graph::View& view : program.outputs) {
     Shape shape = view.shape;
@@ -70,15 +80,25 @@ GraphSlot::GraphSlot(const Network& network, const Compilation& compilation, Tra
                        dense_strides(shape),
                        {gpu.gpu()}});
   }
-  head_.emplace(gpu, network.name, vision_->head, outputs, max_frames);
+  head_.emplace(gpu, network.name, fitted_to(vision_->head, outputs.at(0).shape), outputs,
+                max_frames);
+}
+
+void GraphSlot::add_holdings(Holdings& holdings) const {
+  arena_.add_holdings(holdings);
+  if (text_map_) holdings[text_map_.get()] = text_map_->size();
+  // The driver does not say what a graph takes.
+  constexpr std::int64_t node_bytes = 4 << 10;
+  holdings[this] = captures_ * std::ssize(network_.program.steps) * node_bytes;
 }
 
 void GraphSlot::enqueue_frames(int bucket) {
   Stream& stream = arena_.stream();
   timer_.mark(stream, start);
   prepare_.value().enqueue(stream, bucket * frames_per_item_);
-  for (int item = 0; mask_ && item < bucket; ++item)
-    arena_.enter(1, mask_->tensor.view().data, item);
+  for (int item = 0; second_input_ && item < bucket; ++item) {
+    arena_.enter(1, second_input_->tensor.view().data, item);
+  }
   enqueue_tensors(bucket);
   if (!head_) return;
   head_->enqueue(stream, bucket * frames_per_item_);
@@ -91,16 +111,11 @@ void GraphSlot::enqueue_tensors(int bucket) {
   timer_.mark(arena_.stream(), inferred);
 }
 
-void GraphSlot::launch(Replay& replay) {
-  const bool captured = replay.captured();
-  replay.launch();
-  if (replay.captured() && !captured) ++captures_;
-}
-
 /// After a failure the stream may still read the jobs' inputs, which their callers get back.
 template <typename Job, typename Work>
-void GraphSlot::guarded(std::span<const Job> jobs, Work work) {
+void GraphSlot::guarded(std::span<const Job> jobs, Replay& replay, Work work) {
   const Current current(*network_.gpu);
+  std::unique_lock turn(*turns_);
   try {
     work();
   } catch (const Error& error) {
@@ -108,25 +123,34 @@ void GraphSlot::guarded(std::span<const Job> jobs, Work work) {
     if (error.code() != ErrorCode::deadline_exceeded) arena_.stream().finish();
     throw;
   }
+  turn.unlock();
+  if (replay.captured()) return;
+  replay.capture_if_due();
+  if (replay.captured()) ++captures_;
 }
 
 void GraphSlot::run(std::span<const FrameJob> jobs) {
-  guarded(jobs, [&] {
+  const int bucket = network_.bucket_for(divide_up(std::ssize(jobs), frames_per_item_));
+  Replay& replay = frame_graphs_.at(bucket);
+  guarded(jobs, replay, [&] {
     Stream& stream = arena_.stream();
-    const int bucket = network_.bucket_for(divide_up(std::ssize(jobs), frames_per_item_));
     std::vector<Frame> frames;
+    std::vector<Region> regions;
     std::vector<HeadRequest> requests;
     for (const FrameJob& job : jobs) {
       frames.push_back(job.frame);
-      requests.push_back({place(job.frame, vision_.value().preparation), job.options});
+      regions.push_back(job.region);
+      requests.push_back({place(job.frame, vision_.value().preparation, job.region), job.options});
     }
-    prepare_.value().bind(stream, frames, bucket * frames_per_item_);
+    prepare_.value().bind(stream, frames, bucket * frames_per_item_, regions);
     if (head_) head_->bind(stream, requests, bucket * frames_per_item_);
-    launch(frame_graphs_.at(bucket));
+    replay.launch_only();
 
     const std::vector<Result*> results = results_of(jobs);
     if (head_) {
       head_->collect(stream, results);
+    } else if (text_map_) {
+      collect_lines(requests, results);
     } else {
       download_outputs(results, frames_per_item_);
     }
@@ -135,9 +159,10 @@ void GraphSlot::run(std::span<const FrameJob> jobs) {
 }
 
 void GraphSlot::run(std::span<const TensorJob> jobs) {
-  guarded(jobs, [&] {
+  const int bucket = network_.bucket_for(std::ssize(jobs));
+  Replay& replay = tensor_graphs_.at(bucket);
+  guarded(jobs, replay, [&] {
     Stream& stream = arena_.stream();
-    const int bucket = network_.bucket_for(std::ssize(jobs));
     for (const TensorJob& job : jobs) {
       for (const DeviceTensor& input : job.inputs) {
         if (input.ready) stream.wait(*input.ready);
@@ -150,12 +175,39 @@ void GraphSlot::run(std::span<const TensorJob> jobs) {
         arena_.enter(i, inputs[i].tensor.view().data, item);
       }
     }
-    launch(tensor_graphs_.at(bucket));
+    arena_.fill_inputs(static_cast<int>(jobs.size()), bucket);
+    replay.launch_only();
 
     const std::vector<Result*> results = results_of(jobs);
     download_outputs(results, 1);
     report_times(results, false);
   });
+}
+
+void GraphSlot::collect_lines(std::span<const HeadRequest> requests,
+                              std::span<Result* const> results) {
+  Stream& stream = arena_.stream();
+  const HeadSpec& head = vision_.value().head;
+  const graph::View& view = network_.program.outputs[0];
+  const DataType type = network_.program.buffer(view).type;
+  stream.finish();
+  const auto began = Clock::now();
+  for (std::int64_t index = 0; index < std::ssize(results); ++index) {
+    const HeadRequest& request = requests[index];
+    const std::int64_t pixels =
+        std::int64_t{shown_rows(head, request.placement)} * head.input_width;
+    stream.copy(text_map_->data(),
+                arena_.address(view) + index * head.scores.frame_stride * size_of(type),
+                pixels * size_of(type));
+    stream.finish();
+    Tensor map({.type = type, .shape = {pixels}, .data = text_map_->data()});
+    if (type != DataType::float32)
+      map = tensor_of(DataType::float32, {pixels}, elements_of<float>(map));
+    results[index]->lines =
+        find_lines(head, map.floats().data(), request.placement, *request.options);
+  }
+  const double taken = milliseconds(Clock::now() - began);
+  for (Result* result : results) result->timing.head_ms = taken;
 }
 
 void GraphSlot::download_outputs(std::span<Result* const> results, std::int64_t per_item) {
@@ -192,7 +244,7 @@ void GraphSlot::report_times(std::span<Result* const> results, bool with_head) c
   for (Result* result : results) {
     result->timing.prepare_ms = prepare;
     result->timing.network_ms = network;
-    result->timing.head_ms = head;
+    if (with_head) result->timing.head_ms = head;
   }
 }
 

@@ -15,35 +15,39 @@ namespace framewell::cuda {
 /// Where the network wants its frames, given the address of its input's first item.
 ImageTarget image_target(const Network& network, const VisionSpec& vision, void* data);
 
-/// One batch in flight: its own activations and tables, and for each bucket one CUDA graph from
-/// frames to boxes and one for raw tensors.
+/// One batch in flight at one shape: its tables, and for each bucket one CUDA graph from frames to
+/// results and one for raw tensors. It takes turns at its activations with the model's other
+/// shapes.
 class GraphSlot final : public Slot {
  public:
-  GraphSlot(const Network& network, const Compilation& compilation, Transfer& transfer,
+  GraphSlot(const Network& network, const Compilation& compilation, int index, Transfer& transfer,
             const Log& log);
 
   void run(std::span<const FrameJob> jobs) override;
   void run(std::span<const TensorJob> jobs) override;
 
   std::int64_t captures() const { return captures_; }
+  void add_holdings(Holdings& holdings) const;
 
  private:
   enum Mark { start, prepared, inferred, decoded, marks };
 
   void enqueue_frames(int bucket);
   void enqueue_tensors(int bucket);
-  void launch(Replay& replay);
+  void collect_lines(std::span<const HeadRequest> requests, std::span<Result* const> results);
   /// Gives each result its share of the outputs, `per_item` results to an item.
   void download_outputs(std::span<Result* const> results, std::int64_t per_item);
   void report_times(std::span<Result* const> results, bool with_head) const;
   template <typename Job, typename Work>
-  void guarded(std::span<const Job> jobs, Work work);
+  void guarded(std::span<const Job> jobs, Replay& replay, Work work);
 
   const Network& network_;
   Transfer& transfer_;
   std::optional<VisionSpec> vision_;
   int frames_per_item_ = 1;
-  std::optional<DeviceTensor> mask_;
+  std::optional<DeviceTensor> second_input_;
+  std::shared_ptr<Turns> turns_;
+  std::shared_ptr<const Buffer> text_map_;  ///< Pinned, for one frame of the `db` head.
   Timer timer_;
   std::optional<PrepareStage> prepare_;
   std::optional<HeadStage> head_;

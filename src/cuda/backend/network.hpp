@@ -23,6 +23,8 @@ struct Network {
   int max_items() const { return operations.buckets.rbegin()->first; }
   /// The smallest bucket that holds this many items.
   int bucket_for(std::int64_t items) const;
+  /// Its weights and plans.
+  Holdings holdings() const;
 };
 
 /// Lowers, plans, uploads and tunes.

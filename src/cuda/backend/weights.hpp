@@ -7,14 +7,12 @@
 
 namespace framewell::cuda {
 
-/// The constants that operations read, in one GPU buffer that all buckets and slots share.
-struct Weights {
-  Buffer memory;
-  std::vector<std::int64_t> offsets;  ///< By buffer; -1 for all others.
-};
+/// By buffer: the constants that operations read, and null for all others. All of a model's shapes,
+/// buckets and slots share those of equal content.
+using Weights = std::vector<std::shared_ptr<const Buffer>>;
 
 /// Takes the host's copies out of the program.
-Weights upload_weights(Gpu& gpu, const std::string& owner, graph::Program& program,
-                       const Operations& operations);
+Weights upload_weights(Gpu& gpu, const std::string& owner, Commons& commons,
+                       graph::Program& program, const Operations& operations);
 
 }  // namespace framewell::cuda

@@ -1,5 +1,6 @@
 #include "cuda/backend/workshop.hpp"
 
+#include "core/os.hpp"
 #include "core/parallel.hpp"
 
 namespace framewell::cuda {
@@ -15,29 +16,48 @@ std::string toolchain(const Gpu& gpu) {
 
 }  // namespace
 
-Workshop::Workshop(Gpu& gpu, LibraryPool& libraries, const std::filesystem::path& cache,
-                   const Log& log)
-    : gpu_(gpu), libraries_(libraries), cache_(cache, toolchain(gpu), log) {}
+Workshop::Workshop(Gpu& gpu, LibraryPool& libraries, Commons& commons,
+                   const std::filesystem::path& cache, const Log& log)
+    : gpu_(gpu),
+      libraries_(libraries),
+      commons_(commons),
+      cores_(commons.share<std::counting_semaphore<>>(
+          "cores", [] { return std::make_shared<std::counting_semaphore<>>(os::core_count()); })),
+      cache_(cache, toolchain(gpu), log) {}
 
 Operation Workshop::order(Recipe recipe) {
   std::vector<graph::View> operands = std::move(recipe.operands);
   const int parts = recipe.parts;
   Order& order = orders_[recipe.key];
-  if (!order.plans) {
-    order = {std::move(recipe), std::make_shared<Plans>()};
+  if (!order.delivery) {
+    order = {std::move(recipe), std::make_shared<Delivery>()};
     pending_.push_back(&order);
   }
-  return {order.plans, std::move(operands), parts};
+  return {{order.delivery, &order.delivery->plans}, std::move(operands), parts};
+}
+
+std::shared_ptr<Workshop::Stock> Workshop::make_stock(Order& order) const {
+  cores_->acquire();
+  const auto give_back = [](std::counting_semaphore<>* cores) { cores->release(); };
+  const std::unique_ptr<std::counting_semaphore<>, decltype(give_back)> core(cores_.get());
+  const std::shared_ptr<Libraries> libraries = libraries_.borrow();
+  auto stock = std::make_shared<Stock>();
+  if (const auto saved = cache_.find(order.recipe.key)) {
+    stock->plans = order.recipe.restore(*libraries, *saved);
+  }
+  order.built = stock->plans.empty();
+  if (order.built) stock->plans = order.recipe.build(*libraries);
+  return stock;
 }
 
 void Workshop::fulfil(Order& order) const {
   const Current current(gpu_);
-  const std::shared_ptr<Libraries> libraries = libraries_.borrow();
-  if (const auto saved = cache_.find(order.recipe.key)) {
-    *order.plans = order.recipe.restore(*libraries, *saved);
-    order.cached = !order.plans->empty();
-  }
-  if (!order.cached) *order.plans = order.recipe.build(*libraries);
+  Delivery& delivery = *order.delivery;
+  delivery.stock =
+      commons_.share<Stock>("plans " + fingerprint(std::as_bytes(std::span(order.recipe.key))),
+                            [&] { return make_stock(order); });
+  const std::lock_guard lock(delivery.stock->mutex);
+  delivery.plans = delivery.stock->plans;
 }
 
 void Workshop::build() {
@@ -47,8 +67,12 @@ void Workshop::build() {
 
 void Workshop::save() {
   for (const auto& [key, order] : orders_) {
-    if (order.cached || order.plans->size() != 1) continue;
-    const std::string saved = order.plans->front()->save();
+    const Delivery& delivery = *order.delivery;
+    if (delivery.plans.size() != 1) continue;
+    std::unique_lock lock(delivery.stock->mutex);
+    delivery.stock->plans = delivery.plans;
+    lock.unlock();
+    const std::string saved = order.built ? delivery.plans.front()->save() : "";
     if (!saved.empty()) cache_.store(key, saved);
   }
 }

@@ -2,9 +2,12 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
+#include <semaphore>
 #include <string>
 #include <vector>
 
+#include "backend/commons.hpp"
 #include "backend/disk_cache.hpp"
 #include "cuda/ops/libraries.hpp"
 #include "cuda/ops/plan.hpp"
@@ -20,10 +23,12 @@ struct Operation {
   std::int64_t workspace_offset = 0;
 };
 
-/// Gets plans for each distinct recipe once: from the disk cache, or else built on all cores.
+/// Gets plans for each distinct recipe once: from another shape of the model, from the disk cache,
+/// or else built on all cores.
 class Workshop {
  public:
-  Workshop(Gpu& gpu, LibraryPool& libraries, const std::filesystem::path& cache, const Log& log);
+  Workshop(Gpu& gpu, LibraryPool& libraries, Commons& commons, const std::filesystem::path& cache,
+           const Log& log);
 
   /// Its plans are there after the next `build`.
   Operation order(Recipe recipe);
@@ -40,16 +45,32 @@ class Workshop {
   }
 
  private:
-  struct Order {
-    Recipe recipe;
-    std::shared_ptr<Plans> plans;
-    bool cached = false;
+  /// A recipe's candidates, until some network has chosen among them.
+  struct Stock {
+    std::mutex mutex;
+    Plans plans;
   };
 
+  /// A network's own list, which its tuning may change while other networks run.
+  struct Delivery {
+    Plans plans;
+    std::shared_ptr<Stock> stock;
+  };
+
+  struct Order {
+    Recipe recipe;
+    std::shared_ptr<Delivery> delivery;
+    bool built = false;  ///< Here, and not found anywhere.
+  };
+
+  std::shared_ptr<Stock> make_stock(Order& order) const;
   void fulfil(Order& order) const;
 
   Gpu& gpu_;
   LibraryPool& libraries_;
+  Commons& commons_;
+  /// Shapes that compile at once would otherwise run a compiler each on every core.
+  std::shared_ptr<std::counting_semaphore<>> cores_;
   DiskCache cache_;
   std::map<std::string, Order> orders_;
   std::vector<Order*> pending_;

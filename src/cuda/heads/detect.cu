@@ -44,11 +44,13 @@ __global__ void __launch_bounds__(score_threads)
   ClassScore best = read_frame(arguments.scores, head.scores, frame, [&](const auto* values) {
     return score_cell(head, values_of(values, head.scores, cell), entry.confidence);
   });
+  const std::int64_t place = std::int64_t{frame} * head.cells + cell;
+  if (head.listed) best.class_id = listed_class(head, arguments.class_ids[place]);
   if (!passes(best, entry.confidence, filter_of(entry)) ||
       !is_visible(box_of(arguments, frame, cell), entry.placement)) {
     best.class_id = -1;
   }
-  arguments.best[std::int64_t{frame} * head.cells + cell] = best;
+  arguments.best[place] = best;
 }
 
 /// A bitonic network whose comparisons all point one way, so that it takes any count. CUB's block

@@ -31,16 +31,18 @@ struct HeadArguments {
   HeadSpec head;
   HeadOutput scores;
   HeadOutput boxes;
+  const std::int64_t* class_ids = nullptr;  ///< See HeadSpec::listed.
   const std::byte* table = nullptr;
   std::int64_t entry_bytes = 0;
   std::byte* answers = nullptr;
-  ClassScore* best = nullptr;    ///< A detector's scratch, one for each cell of each frame.
-  heads::Rank* ranks = nullptr;  ///< The same.
+  ClassScore* best = nullptr;    ///< Scratch, one for each cell or step of each frame.
+  heads::Rank* ranks = nullptr;  ///< The same, for a detector.
 };
 
-/// These write records of Detection, ClassScore and float.
+/// These write records of Detection, ClassScore, float and ClassScore.
 void launch_detect(const HeadArguments& arguments, int frames, cudaStream_t stream);
 void launch_classify(const HeadArguments& arguments, int frames, cudaStream_t stream);
 void launch_embed(const HeadArguments& arguments, int frames, cudaStream_t stream);
+void launch_read(const HeadArguments& arguments, int frames, cudaStream_t stream);
 
 }  // namespace framewell::cuda

@@ -30,9 +30,9 @@ std::int64_t entry_bytes(const HeadSpec& head) {
 }
 
 std::int64_t answer_bytes(const HeadSpec& head, const RequestOptions& options) {
-  const std::size_t record = head.kind == Head::embedding        ? sizeof(float)
-                             : head.kind == Head::classification ? sizeof(ClassScore)
-                                                                 : sizeof(Detection);
+  const std::size_t record = head.kind == Head::embedding ? sizeof(float)
+                             : is_detector(head.kind)     ? sizeof(Detection)
+                                                          : sizeof(ClassScore);
   return static_cast<std::int64_t>(sizeof(int) + heads::result_capacity(head, options) * record);
 }
 
@@ -56,19 +56,24 @@ HeadStage::HeadStage(Gpu& gpu, const std::string& owner, const HeadSpec& head,
       answers_(gpu.allocate(max_frames * largest_answer(head), {owner, MemoryPurpose::workspace})),
       table_staging_(gpu, table_.size(), {owner, MemoryPurpose::tables}),
       answer_staging_(gpu, answers_.size(), {owner, MemoryPurpose::staging}) {
-  if (head.kind == Head::raw) fail(ErrorCode::internal, "the raw head has nothing to decode");
+  if (head.kind == Head::raw || head.kind == Head::db) {
+    fail(ErrorCode::internal, "the {} head has no kernels", to_string(head.kind));
+  }
   answer_offsets_.reserve(max_frames + 1);
   arguments_.table = table_.data();
   arguments_.entry_bytes = entry_bytes(head);
   arguments_.answers = answers_.data();
-  if (!is_detector(head.kind)) return;
 
   const std::int64_t cells = std::int64_t{max_frames} * head.cells;
   best_ = gpu.allocate(cells * std::int64_t{sizeof(ClassScore)}, {owner, MemoryPurpose::workspace});
+  arguments_.best = reinterpret_cast<ClassScore*>(best_.data());
+  if (!is_detector(head.kind)) return;
   ranks_ =
       gpu.allocate(cells * std::int64_t{sizeof(heads::Rank)}, {owner, MemoryPurpose::workspace});
   arguments_.boxes = output_of(outputs, head.boxes, max_frames);
-  arguments_.best = reinterpret_cast<ClassScore*>(best_.data());
+  if (head.listed) {
+    arguments_.class_ids = static_cast<const std::int64_t*>(outputs.at(head.class_ids.output).data);
+  }
   arguments_.ranks = reinterpret_cast<heads::Rank*>(ranks_.data());
 }
 
@@ -107,6 +112,7 @@ void HeadStage::enqueue(Stream& stream, int padded) const {
   const Head kind = arguments_.head.kind;
   const auto launch = kind == Head::embedding        ? launch_embed
                       : kind == Head::classification ? launch_classify
+                      : kind == Head::ctc            ? launch_read
                                                      : launch_detect;
   launch(arguments_, padded, native(stream));
 }
@@ -121,10 +127,10 @@ void HeadStage::collect(Stream& stream, std::span<Result* const> results) {
     const std::byte* answer = answers + answer_offsets_[index];
     if (arguments_.head.kind == Head::embedding) {
       read_answer(answer, results[index]->embedding);
-    } else if (arguments_.head.kind == Head::classification) {
-      read_answer(answer, results[index]->classes);
-    } else {
+    } else if (is_detector(arguments_.head.kind)) {
       read_answer(answer, results[index]->detections);
+    } else {
+      read_answer(answer, results[index]->classes);
     }
   }
 }

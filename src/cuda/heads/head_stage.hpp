@@ -16,8 +16,8 @@ struct HeadRequest {
   const RequestOptions* options = nullptr;
 };
 
-/// One slot's head, of any kind but raw. It reads thresholds and geometry from a table in GPU
-/// memory, so that it can be part of a graph. Call it with the GPU current.
+/// One slot's head, of any kind but raw and db. It reads thresholds and geometry from a table in
+/// GPU memory, so that it can be part of a graph. Call it with the GPU current.
 class HeadStage {
  public:
   /// `outputs` are the model's, in order: dense, of their declared types, on the GPU, and with

@@ -21,11 +21,17 @@ Replay::~Replay() {
   graph_.reset();
 }
 
-void Replay::launch() {
+void Replay::launch_only() {
   const Current current(*gpu_);
   if (graph_) return check(cudaGraphLaunch(graph_.get(), stream_), "launching a graph");
   enqueue_checked();
-  if (use_graph_ && --launches_until_capture_ == 0) try_capture();
+  if (use_graph_) --launches_until_capture_;
+}
+
+void Replay::capture_if_due() {
+  if (graph_ || launches_until_capture_ > 0) return;
+  const Current current(*gpu_);
+  try_capture();
 }
 
 void Replay::enqueue_checked() {

@@ -22,7 +22,13 @@ class Replay {
   ~Replay();
 
   /// Makes the GPU current for `enqueue`. Throws where the work could not be launched.
-  void launch();
+  void launch() {
+    launch_only();
+    capture_if_due();
+  }
+  /// Its two halves. A capture runs nothing, so it needs none of the memory that the work uses.
+  void launch_only();
+  void capture_if_due();
   bool captured() const noexcept { return graph_ != nullptr; }
 
  private:

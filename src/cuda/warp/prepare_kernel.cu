@@ -100,10 +100,36 @@ __device__ void prepare_rows(const PrepareArguments& arguments, const FramePlan&
   }
 }
 
+/// A region's rows are slanted, so no two pixels share their taps.
+template <typename Writer, typename Format>
+__device__ void prepare_region(const PrepareArguments& arguments, const FramePlan& plan) {
+  const int x = 2 * (blockIdx.x * block_columns + threadIdx.x);
+  if (x >= arguments.width) return;
+  const int top = blockIdx.y * block_rows * rows_per_thread;
+  const int bottom = min(top + block_rows * rows_per_thread, arguments.height);
+#pragma unroll 1
+  for (int y = top + threadIdx.y; y < bottom; y += block_rows) {
+    const auto pixel = [&](int column) {
+      return covers(plan.x, column) && covers(plan.y, y)
+                 ? mix_channels(arguments.mix, sample_region<Format>(plan, column, y))
+                 : arguments.mix.padding;
+    };
+    const ImageTarget& target = arguments.target;
+    Writer::write(arguments, blockIdx.z * target.frame_stride + y * target.row_stride, x, pixel(x),
+                  pixel(x + 1));
+  }
+}
+
 template <typename Writer>
 __global__ void __launch_bounds__(block_columns* block_rows, resident_blocks)
     prepare_frames(const __grid_constant__ PrepareArguments arguments) {
   const FramePlan plan = arguments.plans[blockIdx.z];
+  if (plan.region.width > 0) {
+    // Read where it lies, since a second copy would cost whole frames their registers.
+    return with_encoding(plan.source.encoding, [&](auto format) {
+      prepare_region<Writer, decltype(format)>(arguments, arguments.plans[blockIdx.z]);
+    });
+  }
   // Each column of a turned frame is a cache line of its own, so there a warp spans fewer of them.
   constexpr int narrow = block_columns / block_rows;
   const bool turned = abs(plan.source.x.steps[0]) > abs(plan.source.y.steps[0]);

@@ -27,7 +27,8 @@ PrepareStage::PrepareStage(Gpu& gpu, const std::string& owner, const Preparation
   warp::check_target(target);
 }
 
-void PrepareStage::bind(Stream& stream, std::span<const Frame> frames, int padded) {
+void PrepareStage::bind(Stream& stream, std::span<const Frame> frames, int padded,
+                        std::span<const Region> regions) {
   if (padded < std::ssize(frames) || padded > max_frames_) {
     fail(ErrorCode::internal, "{} frames padded to {} do not fit a slot of {}", frames.size(),
          padded, max_frames_);
@@ -35,16 +36,20 @@ void PrepareStage::bind(Stream& stream, std::span<const Frame> frames, int padde
   bound_ = 0;
   auto* plans = reinterpret_cast<warp::FramePlan*>(staging_.host().data());
   std::fill_n(plans, padded, warp::FramePlan());
-  for (const Frame& frame : frames) {
+  for (std::size_t index = 0; index < frames.size(); ++index) {
+    const Frame& frame = frames[index];
     if (frame.view().location.gpu != gpu_) {
       fail(ErrorCode::internal, "a frame was not brought to GPU {} before its batch", gpu_);
     }
-    *plans++ = warp::plan_frame(frame, preparation_);
+    plans[index] =
+        warp::plan_frame(frame, preparation_, regions.empty() ? Region() : regions[index]);
   }
   // The table goes first, so that it travels while the frames are still being written.
   staging_.upload(stream, table_.data(), padded * plan_bytes);
+  const Event* last = nullptr;  // The regions of one frame come together.
   for (const Frame& frame : frames) {
-    if (frame.ready() != nullptr) stream.wait(*frame.ready());
+    if (frame.ready() != nullptr && frame.ready() != last) stream.wait(*frame.ready());
+    last = frame.ready();
   }
   bound_ = padded;
 }

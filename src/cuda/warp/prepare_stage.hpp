@@ -19,8 +19,9 @@ class PrepareStage {
 
   /// Outside the graph: orders the stream after the frames' events, and uploads the table. Entries
   /// from frames.size() to `padded` become plain padding. The caller holds the frames until the
-  /// work has ended.
-  void bind(Stream& stream, std::span<const Frame> frames, int padded);
+  /// work has ended. There is a region for each frame, or none.
+  void bind(Stream& stream, std::span<const Frame> frames, int padded,
+            std::span<const Region> regions = {});
   /// After bind. Can be captured.
   void enqueue(Stream& stream, int padded) const;
 

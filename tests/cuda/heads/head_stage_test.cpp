@@ -34,7 +34,7 @@ std::vector<Tensor> random_outputs(const HeadSpec& head, const std::vector<Shape
                                   cell % head.cells * columns.cell_stride + index * columns.step];
   };
   const float unit = head.kind == Head::detr ? 1 : head.kind == Head::yolox ? 4 : side;
-  for (int cell = 0; cell < batch * head.cells; ++cell) {
+  for (int cell = 0; is_detector(head.kind) && cell < batch * head.cells; ++cell) {
     for (int index = 0; index < 4; ++index) {
       at(head.boxes, cell, index) = between(0, index < 2 ? unit : unit / 2);
     }
@@ -157,6 +157,18 @@ TEST_F(GpuHead, ClassificationAgreesWithTheCpu) {
   expect_agreement(Head::classification, {{1000}}, 1e-6F);
   expect_agreement(Head::classification, {{2}}, 1e-6F);
   expect_agreement(Head::classification, {{33}}, 1e-6F, {{"activation", "sigmoid"}});
+}
+
+TEST_F(GpuHead, CtcAgreesWithTheCpu) {
+  const auto dictionary = [](int classes) {
+    std::string lines;
+    for (int index = 1; index < classes; ++index) lines += "a\n";
+    return lines;
+  };
+  expect_agreement(Head::ctc, {{77, 3}}, 1e-6F, {{"character", dictionary(3)}});
+  expect_agreement(Head::ctc, {{5, 6625}}, 1e-6F, {{"character", dictionary(6625)}});
+  expect_agreement(Head::ctc, {{32, 40}}, 0,
+                   {{"character", dictionary(40)}, {"activation", "none"}});
 }
 
 TEST_F(GpuHead, EmbeddingAgreesWithTheCpu) { expect_agreement(Head::embedding, {{300}}, 1e-7F); }

@@ -26,8 +26,12 @@ class GpuPreparation : public GpuTest {
 
   /// Runs each batch through one graph. The CPU fills the same memory, so every gap in the target
   /// and the guards round it are compared too.
-  void expect_agreement(const std::vector<std::vector<Frame>>& batches,
-                        const Preparation& preparation, ImageTarget target, double tolerance) {
+  void expect_agreement(
+      const std::vector<std::vector<Frame>>& batches, const Preparation& preparation,
+      ImageTarget target, double tolerance,
+      const std::function<Region(const Frame&)>& region_of = [](const Frame&) {
+        return Region();
+      }) {
     constexpr int guard = 256;
     const int padded = static_cast<int>(batches[0].size());
     const std::int64_t elements = padded * target.frame_stride + 2 * guard;
@@ -45,12 +49,15 @@ class GpuPreparation : public GpuTest {
 
     for (const std::vector<Frame>& batch : batches) {
       std::vector<Frame> frames;
+      std::vector<Region> regions;
       for (int index = 0; index < padded; ++index) {
         if (index < std::ssize(batch)) frames.push_back(to_gpu(batch[index]));
-        prepare(index < std::ssize(batch) ? batch[index] : margin, preparation, target, index);
+        regions.push_back(index < std::ssize(batch) ? region_of(batch[index]) : Region());
+        prepare(index < std::ssize(batch) ? batch[index] : margin, preparation, target, index,
+                regions.back());
       }
       const std::int64_t allocations = ledger->report().gpu.allocations;
-      stage.bind(*stream, frames, padded);
+      stage.bind(*stream, frames, padded, regions);
       replay.launch();
       EXPECT_LE(largest_difference(values(download<std::uint8_t>(memory)), values(expected)),
                 tolerance);
@@ -99,6 +106,20 @@ TEST_F(GpuPreparation, MixedBatchesAgreeWithTheCpuInEveryResizeMode) {
                      packed(72 * 4, 72 * 4 * 38), 0x1p-11);
     seed += 2;
   }
+}
+
+TEST_F(GpuPreparation, RegionsAmongWholeFramesAgreeWithTheCpu) {
+  // Two of its corners lie outside the frame.
+  const auto slanted = [](const Frame& frame) -> Region {
+    if (frame.width() % 4 == 0) return std::nullopt;
+    const auto at = [&](float x, float y) { return Point{x * frame.width(), y * frame.height()}; };
+    return Quad{{at(0.1F, 0.2F), at(1.2F, 0.1F), at(0.8F, 0.7F), at(-0.1F, 1.1F)}};
+  };
+  const std::vector<std::vector<Frame>> batches{mixed_batch(20, 2), mixed_batch(21, 1)};
+  const Preparation line{.width = 70, .height = 21, .resize = Resize::fit_height};
+  expect_agreement(batches, line, packed(72 * 4, 72 * 4 * 22), 0x1p-10, slanted);
+  const Preparation odd{.width = 67, .height = 37};
+  expect_agreement(batches, odd, planar_target(nullptr, DataType::float32, odd), 1e-4, slanted);
 }
 
 TEST_F(GpuPreparation, TakesAnyTypeAndStrides) {

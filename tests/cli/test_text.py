@@ -1,0 +1,62 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import small_models
+from program import run
+from small_models import node, tensor
+
+
+@pytest.fixture
+def finder() -> Path:
+    """Whatever it is shown at 128x64, it finds one bar."""
+    bar = np.zeros((1, 1, 64, 128), np.float32)
+    bar[..., 30:41, 16:47] = 0.75
+    nodes = [node("Conv", "x zeros", "nothing"), node("Add", "nothing bar", "map")]
+    weights = {"zeros": np.zeros((1, 3, 1, 1), np.float32), "bar": bar}
+    inputs, outputs = [tensor("x", [1, 3, 64, 128])], [tensor("map", [1, 1, 64, 128])]
+    return small_models.save(Path("finder.onnx"), nodes, inputs, outputs, weights, head="db")
+
+
+@pytest.fixture
+def reader() -> Path:
+    """Its classes are the three channels, of which it takes the brightest at each step."""
+    nodes = [
+        node("ReduceMean", "x", "columns", axes=[2], keepdims=0),
+        node("Transpose", "columns", "y", perm=[0, 2, 1]),
+    ]
+    inputs, outputs = [tensor("x", ["N", 3, 8, "W"])], [tensor("y", ["N", "W", 3])]
+    return small_models.save(Path("reader.onnx"), nodes, inputs, outputs, character='é\n"')
+
+
+def test_lines_are_printed_and_drawn(finder: Path, photo: Path, device: str) -> None:
+    options = [f"--device={device}", "--max-batch=1"]
+    [result] = run(finder, *options, "--unclip=0.8", "--annotate=drawn", photo).succeeded().lines
+    assert result["lines"] == [{"score": 0.75, "quad": [[13, 27], [49, 27], [49, 43], [13, 43]]}]
+    assert Path("drawn/photo.png").exists()
+    for strict in ("--conf=0.8", "--text-threshold=0.8"):
+        assert run(finder, *options, strict, photo).succeeded().lines[0]["lines"] == []
+
+
+def test_text_is_printed(reader: Path, photo: Path, device: str) -> None:
+    options = [f"--device={device}", "--order=rgb", "--shape=1x3x8x16:2x3x8x32"]
+    assert run(reader, *options, photo).succeeded().lines[0]["text"] == '"'
+    Path("dictionary.txt").write_text("a\n語\n", encoding="utf-8")
+    [result] = run(reader, *options, "--labels=dictionary.txt", photo).succeeded().lines
+    assert result["text"] == "語"
+    assert result["score"] == pytest.approx(0.36, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("shape", "message"),
+    [
+        ("x=1x3x8x32:1x3x8x16", "least of each side first"),
+        ("x=1x3x8x16:1x3x8", "x=1x3x48x32:32x3x48x1280"),
+        ("x=1x3x8x16:", "x=1x3x48x32:32x3x48x1280"),
+        ("x=1x3x9x16:1x3x9x32", "must fill in"),
+        ("z=1x3x8x16:1x3x8x32", "no input 'z'"),
+    ],
+)
+def test_a_bad_range(reader: Path, photo: Path, shape: str, message: str) -> None:
+    run(reader, "--device=cpu", f"--shape={shape}", photo).assert_one_message(2, message)
