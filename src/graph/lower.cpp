@@ -9,6 +9,7 @@
 #include "core/shape.hpp"
 #include "graph/analysis.hpp"
 #include "graph/operators/registry.hpp"
+#include "graph/passes/fusion.hpp"
 #include "graph/passes/passes.hpp"
 
 namespace framewell::graph {
@@ -184,7 +185,17 @@ Program lower_at_any_size(const Graph& graph, const std::vector<Shape>& inputs, 
 void optimize(Program& program) {
   drop_unread_steps(program);
   fuse_epilogues(program);
+  // Before maps move into their readers, so that one bias is not spread over several of them.
+  fuse_products(program);
+  inline_maps(program);
+  fuse_rows(program);
+  fuse_rows(program);  // A norm of a norm's result has one reader only now.
+  inline_maps(program);
+  fuse_attention(program);
+  fuse_products(program);
+  merge_products(program);
   elide_copies(program);
+  split_joins(program);
 }
 
 }  // namespace framewell::graph

@@ -19,8 +19,9 @@ Program lower(const Graph& graph, const std::vector<Shape>& inputs, Precision pr
 Program lower_at_any_size(const Graph& graph, const std::vector<Shape>& inputs, Precision precision,
                           const std::set<std::string>& precise = {});
 
-/// Drops unread steps, fuses what follows each convolution into it, and lets producers write
-/// straight into concatenations and outputs.
+/// Drops unread steps, fuses what follows each convolution or product into it, joins the steps of
+/// norms, softmaxes and attention, and lets producers write straight into concatenations and
+/// outputs.
 void optimize(Program& program);
 
 }  // namespace framewell::graph

@@ -1,6 +1,7 @@
 #include "graph/interpreter.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "core/elements.hpp"
@@ -41,10 +42,14 @@ class Interpreter {
       const View view{scratch(places), 0, shape, dense_strides(shape)};
       return evaluate(Map{load(view, DataType::int64)}, step.output, memory);
     }
+    if (const auto* rows = std::get_if<Rows>(&step.work))
+      return run_rows(*rows, step.output, memory);
     Expr expr = load({sums_buffer, 0, shape, dense_strides(shape)}, DataType::float32);
     sums_.clear();
     if (const auto* pool = std::get_if<Pool>(&step.work)) run_pool(*pool, shape);
     if (const auto* product = std::get_if<MatMul>(&step.work)) run_product(*product, shape);
+    if (const auto* attention = std::get_if<Attention>(&step.work))
+      run_attention(*attention, memory);
     if (const auto* conv = std::get_if<Conv>(&step.work)) {
       pack_filter(program_, step, row_major(4));
       run_convolution(*conv, shape);
@@ -162,6 +167,65 @@ class Interpreter {
         }
       }
     }
+    for (const std::optional<View>& addend : {product.bias, product.residual}) {
+      if (!addend) continue;
+      std::transform(sums_.begin(), sums_.end(), values(*addend).begin(), sums_.begin(),
+                     std::plus());
+    }
+    for (float& x : sums_) {
+      if (product.curve == MatMul::Curve::relu) x = std::max(x, 0.0F);
+      // By tanh, as on the GPU.
+      if (product.curve == MatMul::Curve::gelu) {
+        x *= 0.5F + 0.5F * std::tanh(0.79788456F * (x + 0.044715F * x * x * x));
+      }
+    }
+  }
+
+  View scratch_view(DataType type, const Shape& shape) {
+    const Tensor room = Tensor::make(type, shape, [](std::span<std::byte> /*unused*/) {});
+    return {scratch(room), 0, shape, dense_strides(shape)};
+  }
+
+  static Expr with_accumulators(Expr expr, const std::vector<View>& views, const Shape& shape) {
+    for (Term& term : expr.terms) {
+      if (term.op != Op::accumulator) continue;
+      term = load(broadcast(views.at(term.integer), shape), term.type).result();
+    }
+    return expr;
+  }
+
+  void run_rows(const Rows& rows, const View& output, const HostMemory& memory) {
+    std::vector<View> totals;
+    for (const auto& [op, expr] : rows.reductions) {
+      const Reduce reduce{op, rows.shape, with_accumulators(expr, totals, rows.shape)};
+      evaluate(reduce, totals.emplace_back(scratch_view(expr.result().type, rows.kept)), memory);
+    }
+    evaluate(Map{with_accumulators(rows.result, totals, output.shape)}, output, memory);
+  }
+
+  void run_attention(const Attention& attention, const HostMemory& memory) {
+    const auto stack_of = [&](const View& view, const std::vector<float>& elements) {
+      const Shape shape{view.shape[0] * view.shape[1], view.shape[2], view.shape[3]};
+      return View{scratch(tensor_of(DataType::float32, shape, elements)), 0, shape,
+                  dense_strides(shape)};
+    };
+    const auto stacked = [&](const View& view) { return stack_of(view, values(view)); };
+    Shape shape = attention.query.shape;
+    const std::int64_t keys = shape[3] = attention.key.shape[2];
+    const std::int64_t heads = shape[0] * shape[1];
+    run_product({stacked(attention.query), transposed(stacked(attention.key), {0, 2, 1})},
+                {heads, shape[2], keys});
+    const View products{sums_buffer, 0, shape, dense_strides(shape)};
+    evaluate(Map{with_accumulators(attention.scores, {products}, shape)}, products, memory);
+    for (auto row = sums_.begin(); row != sums_.end(); row += keys) {
+      const float peak = *std::max_element(row, row + keys);
+      float total = 0;
+      std::for_each(row, row + keys, [&](float& x) { total += x = std::exp(x - peak); });
+      const bool zero = attention.nan_is_zero && std::isnan(total);
+      std::for_each(row, row + keys, [&](float& x) { x = zero ? 0 : x / total; });
+    }
+    run_product({stack_of(products, sums_), stacked(attention.value)},
+                {heads, shape[2], attention.value.shape[3]});
   }
 
   Program program_;

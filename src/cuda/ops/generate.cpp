@@ -1,10 +1,9 @@
 #include "cuda/ops/generate.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "core/shape.hpp"
-#include "cuda/ops/formulas.hpp"
+#include "cuda/ops/rows_kernel.hpp"
 #include "cuda/ops/top_k_kernel.hpp"
 #include "cuda/ops/window_kernels.hpp"
 
@@ -15,81 +14,46 @@ using graph::Program;
 using graph::Step;
 using graph::View;
 
+/// Lanes keep the loads whole, and a warp's threads the stores. The next warps go on along the
+/// loads, so that they share what is cached.
+KernelSource transposing_kernel(const Program& program, const Step& step, std::vector<Loop> loops,
+                                int lane_axis) {
+  constexpr int warp = 32;
+  const Loop stored = loops.back();
+  std::stable_partition(loops.begin(), loops.end(),
+                        [&](const Loop& loop) { return loop.axis != lane_axis; });
+  KernelWriter writer(program, step.output, loops);
+  std::erase_if(loops, [&](const Loop& loop) { return loop.axis == stored.axis; });
+  const std::int64_t run = std::min<std::int64_t>(stored.size, warp);
+  const std::int64_t runs = divide_up(stored.size, run);
+  const std::int64_t vectors = writer.threads({loops.back()});
+  const std::int64_t threads = writer.threads(loops) * runs * run;
+
+  writer.line("const unsigned thread = blockIdx.x * {}u + threadIdx.x;", block_threads);
+  writer.line("const int i{0} = thread / {1}u % {2}u * {3}u + thread % {3}u;", stored.axis,
+              run * vectors, runs, run);
+  writer.line("if (thread >= {}u || i{} >= {}) return;", threads, stored.axis, stored.size);
+  writer.decode(fmt::format("thread / {}u", run), {loops.back()});
+  loops.pop_back();
+  writer.decode(fmt::format("thread / {}u", run * vectors * runs), loops);
+  writer.store(writer.evaluate(*expr_of(step)));
+  return writer.finish(divide_up(threads, block_threads));
+}
+
 KernelSource map_kernel(const Program& program, const Step& step, const graph::Map& map) {
   std::vector<View> views = reads_of(step);
   views.push_back(step.output);
-  std::vector<Loop> loops = merged_loops(step.output.shape, order_of(step.output), views);
-  const std::vector<Loop> threads = loops;
-
-  // In a transposition, lanes keep the loads whole and neighbouring threads keep the stores whole.
-  if (const View* source = largest_load(program, map.expr)) {
-    std::stable_partition(loops.begin(), loops.end(), [&](const Loop& loop) {
-      return source->strides[loop.axis] != 1 || loop.size % 8 != 0;
-    });
+  const std::vector<Loop> loops = merged_loops(step.output.shape, order_of(step.output), views);
+  const View* source = largest_load(program, map.expr);
+  for (std::size_t i = 0; source != nullptr && i + 1 < loops.size(); ++i) {
+    if (source->strides[loops[i].axis] == 1 && loops[i].size % 4 == 0) {
+      return transposing_kernel(program, step, loops, loops[i].axis);
+    }
   }
   KernelWriter writer(program, step.output, loops);
-  writer.decode_thread(threads);
+  writer.decode_thread(loops);
   writer.store(writer.evaluate(map.expr));
   return writer.finish();
-}
-
-/// Several threads share each output, and join their parts in shared memory in a fixed order.
-KernelSource reduce_kernel(const Program& program, const Step& step, const graph::Reduce& reduce) {
-  const View output = broadcast(step.output, reduce.shape);
-  std::vector<View> views = reads_of(step);
-  views.push_back(output);
-  const View* source = largest_load(program, reduce.expr);
-  KernelWriter writer(
-      program, output,
-      merged_loops(reduce.shape, order_of(source != nullptr ? *source : output), views));
-
-  std::vector<Loop> kept;
-  std::vector<Loop> reduced;
-  for (const Loop& loop : writer.loops()) {
-    (output.strides[loop.axis] == 0 ? reduced : kept).push_back(loop);
-  }
-  const bool across_lanes = output.strides[writer.loops().back().axis] == 0;
-  const std::int64_t outputs = writer.threads(kept);
-  const std::int64_t length = writer.threads(reduced);
-  const auto parts = static_cast<int>(
-      std::bit_floor(std::clamp<std::uint64_t>(length / 4, 1, across_lanes ? block_threads : 32)));
-  const int per_block = block_threads / parts;
-  const int lanes = writer.lanes();
-  const int results = across_lanes ? 1 : lanes;
-  const std::string_view type = type_name(reduce.expr.result().type);
-  const auto joined = [&](const std::string& a, const std::string& b) {
-    return formula({.op = reduce.op, .type = reduce.expr.result().type}, {a, b});
-  };
-
-  // Whichever of the two lies along memory runs fastest among the threads.
-  const int part_gap = across_lanes ? 1 : per_block;
-  writer.line("const unsigned part = threadIdx.x / {}u % {}u;", part_gap, parts);
-  writer.line("const unsigned place = blockIdx.x * {0}u + threadIdx.x / {1}u % {0}u;", per_block,
-              across_lanes ? parts : 1);
-  writer.decode("place", kept);
-  writer.line("{} total[{}] = {{}};", type, lanes);
-  writer.line("for (unsigned at = part; at < {}u; at += {}u) {{", length, parts);
-  writer.decode("at", reduced);
-  const std::string value = writer.evaluate(reduce.expr) + "[l]";
-  writer.line("LANES({}) total[l] = at == part ? {} : {};\n}}", lanes, value,
-              joined("total[l]", value));
-
-  writer.line("{} result[{}];\nLANES({}) result[l] = total[l];", type, results, results);
-  if (across_lanes) {
-    writer.line("LANES({}) result[0] = {};", lanes - 1, joined("result[0]", "total[l + 1]"));
-  }
-  if (parts > 1) {
-    writer.line("__shared__ {} shared[{}][{}];", type, results, block_threads);
-    writer.line("for (unsigned half = {}; half > 0; half /= 2) {{", parts / 2);
-    writer.line(
-        "if (part >= half && part < 2 * half) LANES({}) shared[l][threadIdx.x] = result[l];",
-        results);
-    writer.line("__syncthreads();\nif (part < half) LANES({}) result[l] = {};\n}}", results,
-                joined("result[l]", fmt::format("shared[l][threadIdx.x + half * {}]", part_gap)));
-  }
-  writer.line("if (part > 0 || place >= {}u) return;", outputs);
-  writer.store("result");
-  return writer.finish(divide_up(outputs, per_block));
 }
 
 }  // namespace
@@ -107,7 +71,7 @@ KernelSource generate_kernel(const Program& program, const Step& step) {
   if (const auto* top = std::get_if<graph::TopK>(&step.work)) {
     return top_k_kernel(program, step, *top);
   }
-  return reduce_kernel(program, step, std::get<graph::Reduce>(step.work));
+  return rows_kernel(program, step);
 }
 
 }  // namespace framewell::cuda

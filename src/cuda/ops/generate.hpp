@@ -4,8 +4,8 @@
 
 namespace framewell::cuda {
 
-/// For any step but a matrix product. A convolution's filter must have been packed in the order
-/// `generated_filter_order` gives.
+/// For any step but a matrix product or attention. A convolution's filter must have been packed in
+/// the order `generated_filter_order` gives.
 KernelSource generate_kernel(const graph::Program& program, const graph::Step& step);
 
 /// Output channels last, to match a thread's lanes.

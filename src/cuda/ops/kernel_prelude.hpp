@@ -34,6 +34,15 @@ struct Half {
   }
 };
 
+// Raises a flag, when its thread ends, if it was shown a number that float16 cannot hold.
+struct RangeWatch {
+  unsigned* flag;
+  bool passed = false;
+  __device__ void see(float x) { passed |= !(fabsf(x) < 65520.0f); }
+  template <int N> __device__ void see(const float (&lanes)[N]) { LANES(N) see(lanes[l]); }
+  __device__ ~RangeWatch() { if (passed && flag) *flag = 1; }
+};
+
 template <typename T, int N>
 struct alignas(sizeof(T) * N < 16 ? sizeof(T) * N : 16) Pack { T lane[N]; };
 

@@ -78,6 +78,11 @@ std::string KernelWriter::access(const View& view, std::int64_t stride) const {
   return fmt::format("<{}, {}>", stride, packed);
 }
 
+void KernelWriter::watch(const View& view, const std::string& lanes) {
+  const graph::Buffer& buffer = program_.buffer(view);
+  if (buffer.in_arena() && buffer.type == DataType::float16) line("watch.see({});", lanes);
+}
+
 void KernelWriter::write_lookup(const Term& term, const std::string& name, bool uniform) {
   std::string place = address(term.view);
   const std::size_t first = term.view.shape.size() - term.args.size();
@@ -120,12 +125,14 @@ std::string KernelWriter::evaluate(const graph::Expr& expr, const Given& given) 
       line("LANES({}) {}[l] = {};", lanes_, name,
            term.op == Op::accumulator ? "sum[l]" : formula(term, args));
     }
+    if (term.reads()) watch(term.view, name);
   }
   return fmt::format("t{}", expr.root());
 }
 
 void KernelWriter::store(const std::string& lanes) {
   const View& output = operands_.front();
+  watch(output, lanes);
   line("put{}({}, {});", access(output, lane_stride(output)), address(output), lanes);
 }
 
@@ -136,14 +143,15 @@ KernelSource KernelWriter::finish(std::int64_t blocks) const {
 KernelSource KernelWriter::finish(std::int64_t blocks, int threads,
                                   std::string_view library) const {
   std::string parameters;
-  std::string to_item = "await_inputs();\n";
+  std::string to_item = "await_inputs();\nRangeWatch watch{overflow};\n";
   for (std::size_t i = 0; i < operands_.size(); ++i) {
     const graph::Buffer& buffer = program_.buffer(operands_[i]);
     parameters += fmt::format("{}{}* {}p{}", i == 0 ? "" : ", const ", type_name(buffer.type),
                               buffer.storage == graph::Storage::constant ? "__restrict__ " : "", i);
     to_item += fmt::format("p{} += blockIdx.y * {}LL;\n", i, buffer.item_stride());
   }
-  return {fmt::format("{}extern \"C\" __global__ void __launch_bounds__({}) step({}) {{\n{}{}}}\n",
+  return {fmt::format("{}extern \"C\" __global__ void __launch_bounds__({}) step({}, int items, "
+                      "unsigned* overflow) {{\n{}{}}}\n",
                       library, threads, parameters, to_item, body_),
           operands_, blocks, threads};
 }

@@ -13,7 +13,8 @@ namespace framewell::cuda {
 inline constexpr int block_threads = 256;
 
 /// A kernel named `step` for any count of items: blockIdx.y is the item. It calls `await_inputs`
-/// before it touches the arena, and has no `__restrict__` pointer into it.
+/// before it touches the arena, and has no `__restrict__` pointer into it. Its `watch` sees each
+/// float16 that `evaluate` loads from the arena or `store` stores, as libraries report no overflow.
 struct KernelSource {
   std::string text;
   std::vector<graph::View> operands;  ///< Its parameters, the output first.
@@ -76,6 +77,7 @@ class KernelWriter {
 
  private:
   std::int64_t lane_stride(const graph::View& view) const;
+  void watch(const graph::View& view, const std::string& lanes);
   void write_lookup(const graph::Term& term, const std::string& name, bool uniform);
 
   const graph::Program& program_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graph/operators/attention.hpp"
 #include "graph/operators/registry.hpp"
 
 namespace framewell::graph {
@@ -109,7 +110,10 @@ Values gemm(Call& call) {
 }  // namespace
 
 Operators product_operators() {
-  return {{"Gemm", {Role::product, gemm}}, {"MatMul", {Role::product, matmul}}};
+  // Not Role::product, which would narrow a mask.
+  return {{"Attention", {Role::other, attention}},
+          {"Gemm", {Role::product, gemm}},
+          {"MatMul", {Role::product, matmul}}};
 }
 
 }  // namespace framewell::graph

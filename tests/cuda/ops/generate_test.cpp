@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/parallel.hpp"
+#include "cuda/ops/attention.hpp"
 #include "cuda/ops/convolution.hpp"
 #include "cuda/ops/kernel.hpp"
 #include "graph/cases.hpp"
@@ -30,6 +31,10 @@ TEST(GeneratedKernels, CompileForTheOldestGpu) {
     for (auto* steps : {&program.entries, &program.steps}) {
       for (graph::Step& step : *steps) {
         if (std::holds_alternative<graph::MatMul>(step.work)) continue;
+        if (std::holds_alternative<graph::Attention>(step.work)) {
+          distinct.insert(cuda::attention_kernels(program, step, 1, 75).front().text);
+          continue;
+        }
         if (std::holds_alternative<graph::Conv>(step.work)) {
           pack_filter(program, step, cuda::generated_filter_order());
         }

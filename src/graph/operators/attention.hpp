@@ -1,0 +1,10 @@
+#pragma once
+
+#include "graph/operators/call.hpp"
+
+namespace framewell::graph {
+
+/// ONNX's Attention, spelled out as exporters spell it. A later pass fuses both alike.
+Values attention(Call& call);
+
+}  // namespace framewell::graph
