@@ -30,6 +30,17 @@ std::int64_t checked_count(const Shape& shape) {
 
 bool compares(Op op) { return op == Op::equal || op == Op::less || op == Op::less_or_equal; }
 
+/// For a reshaped copy. Channels that were last stay last, so that it is not a transposition too.
+AxisOrder order_for_copy(const View& source, const Shape& shape) {
+  const int rank = static_cast<int>(shape.size());
+  const auto target =
+      reshaped({0, 0, shape, strides_for(shape, channels_last(rank))}, source.shape);
+  const int innermost = order_of(source).back();
+  return target && target->strides[innermost] == 1 && source.strides[innermost] == 1
+             ? channels_last(rank)
+             : row_major(rank);
+}
+
 }  // namespace
 
 DataType Builder::narrow_type() const {
@@ -159,9 +170,10 @@ Value Builder::reshape(const Value& value, const Shape& shape) {
   if (shape == value.shape) return value;
   const View view = stored(value);
   if (const auto same_memory = reshaped(view, shape)) return value_of(*same_memory, value.type);
-  View copy =
-      stored_as(value_of(view, value.type), program_.buffer(view).type, row_major(view.rank()));
-  return value_of({copy.buffer, 0, shape, dense_strides(shape)}, value.type);
+  const View copy = allocate(program_.buffer(view).type, shape, order_for_copy(view, shape),
+                             is_constant(value) ? Storage::constant : Storage::activation);
+  store(reshaped(copy, view.shape).value(), value_of(view, value.type));
+  return value_of(copy, value.type);
 }
 
 View Builder::stored(const Value& value) {

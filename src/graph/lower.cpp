@@ -187,10 +187,10 @@ void optimize(Program& program) {
   fuse_epilogues(program);
   // Before maps move into their readers, so that one bias is not spread over several of them.
   fuse_products(program);
-  inline_maps(program);
-  fuse_rows(program);
-  fuse_rows(program);  // A norm of a norm's result has one reader only now.
-  inline_maps(program);
+  for (int round = 0; round < 2; ++round) {  // Each of the two leaves the other more to do.
+    fuse_rows(program);
+    inline_maps(program);
+  }
   fuse_attention(program);
   fuse_products(program);
   merge_products(program);

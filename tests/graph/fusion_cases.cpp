@@ -252,7 +252,7 @@ void not_the_same_rows(ModelBuilder& m) {
 /// Float16 could hold neither these values' differences well, nor their squares at all.
 void norm_near_300(ModelBuilder& m) {
   const Sketch s{m};
-  const auto near = s.with("Add", s.linear(m.input("x", {5, 16}), 16, 48), 300);
+  const auto near = s.with("Add", s.with("Mul", s.linear(m.input("x", {5, 16}), 16, 48), 8), 300);
   s.show(s.linear(s.spelled_norm(near), 48, 8));
   const auto halves = s.cast(m.input("halves", {5, 48}, DataType::float16), 1);
   s.show(s.spelled_norm(s.with("Add", s.with("Mul", halves, 290), 300)));

@@ -79,8 +79,9 @@ TEST(Fusion, ADetectorsTailReadsEachScaleOnce) {
 TEST(Fusion, ReductionsJoinOnlyOverTheSameRows) {
   EXPECT_EQ(kinds_in("row_lengths"), std::vector<std::string>(7, "rows"));
   EXPECT_THAT(kinds_in("norm_near_300"), Contains("rows").Times(2));
-  EXPECT_THAT(kinds_in("not_the_same_rows"),
-              testing::UnorderedElementsAre("rows", "rows", "rows", "reduce", "map", "map"));
+  EXPECT_THAT(
+      kinds_in("not_the_same_rows"),
+      testing::UnorderedElementsAre("rows", "rows", "rows", "reduce", "reduce", "map", "map"));
 }
 
 std::vector<std::int64_t> offsets_of(const View& view) {

@@ -115,7 +115,7 @@ TEST(Lowering, BatchNormFoldsIntoTheConvolution) {
   const std::vector<std::string> steps = steps_of("residual_block");
   ASSERT_GE(steps.size(), 3);
   EXPECT_THAT(std::vector(steps.begin(), steps.begin() + 3),
-              ElementsAre(StartsWith("conv"), StartsWith("conv"), StartsWith("reduce")));
+              ElementsAre(StartsWith("conv"), StartsWith("conv"), StartsWith("rows")));
 }
 
 TEST(Lowering, NamedNodesRunInFloat32AndTheRestDoNot) {

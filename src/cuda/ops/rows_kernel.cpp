@@ -54,7 +54,7 @@ std::vector<Loop> loops_of(const graph::Program& program, Calculation work) {
   const Shape& kept = work.rows.kept;
   // The first keeps an axis along the rows from merging with one across them.
   std::vector<View> views{
-      broadcast({0, 0, kept, graph::strides_for(kept, order)}, work.rows.shape)};
+      graph::broadcast({0, 0, kept, graph::strides_for(kept, order)}, work.rows.shape)};
   work.for_each_view([&](const View& view) { views.push_back(view); });
   return merged_loops(work.rows.shape, order, views);
 }
