@@ -193,6 +193,15 @@ void epilogues(ModelBuilder& m) {
   s.show(s.linear(s.reshape(s.slice(s.slice(z, 0, 1, 2), 1, 2, 3), {1, 13}), 13, 1));
 }
 
+/// The first product takes the second's float32 result as its residual, before that is fused.
+void crossed_residuals(ModelBuilder& m) {
+  const Sketch s{m};
+  const auto x = m.input("x", {8, 8});
+  const auto first = m.node("MatMul", {x, m.weights({8, 8})});
+  const auto second = s.reshape(s.linear(x, 8, 8), {1, 8, 8});
+  s.show(m.node("Add", {first, second}));
+}
+
 void not_epilogues(ModelBuilder& m) {
   const Sketch s{m};
   const auto x = m.input("x", {8, 8});
@@ -270,6 +279,7 @@ const std::vector<Case>& fusion_cases() {
                                        {"attention_operator", attention_operator, 23},
                                        {"not_attention", not_attention},
                                        {"epilogues", epilogues, 20},
+                                       {"crossed_residuals", crossed_residuals},
                                        {"not_epilogues", not_epilogues},
                                        {"box_softmax", box_softmax},
                                        {"row_lengths", row_lengths},

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/elements.hpp"
+#include "core/fail.hpp"
 #include "core/shape.hpp"
 #include "graph/evaluate.hpp"
 #include "graph/filter.hpp"
@@ -47,7 +48,14 @@ class Interpreter {
     Expr expr = load({sums_buffer, 0, shape, dense_strides(shape)}, DataType::float32);
     sums_.clear();
     if (const auto* pool = std::get_if<Pool>(&step.work)) run_pool(*pool, shape);
-    if (const auto* product = std::get_if<MatMul>(&step.work)) run_product(*product, shape);
+    if (const auto* product = std::get_if<MatMul>(&step.work)) {
+      for (const std::optional<View>& addend : {product->bias, product->residual}) {
+        if (addend && program_.buffer(*addend).type != program_.buffer(step.output).type) {
+          fail(ErrorCode::internal, "cuBLAS adds only what has the output's type");
+        }
+      }
+      run_product(*product, shape);
+    }
     if (const auto* attention = std::get_if<Attention>(&step.work))
       run_attention(*attention, memory);
     if (const auto* conv = std::get_if<Conv>(&step.work)) {

@@ -5,6 +5,7 @@
 #include "core/shape.hpp"
 #include "cuda/ops/attention_source.hpp"
 #include "cuda/ops/formulas.hpp"
+#include "graph/passes/curves.hpp"
 
 namespace framewell::cuda {
 namespace {
@@ -29,6 +30,14 @@ std::string matrix_at(const graph::Program& program, const View& view, const std
                      view.strides[0], view.strides[1]);
 }
 
+/// What the scores multiply the products by, if they do no more and it is of a usual size.
+std::optional<double> plain_scale(const graph::Expr& scores) {
+  const auto scaled = graph::scaled_term(scores);
+  const bool plain = scaled && scaled->first->op == graph::Op::accumulator &&
+                     scaled->second > 1e-6 && scaled->second <= 1;
+  return plain ? std::optional(scaled->second) : std::nullopt;
+}
+
 KernelSource attention_kernel(const graph::Program& program, const graph::Step& step, Tiling tiling,
                               int capability) {
   const auto& work = std::get<graph::Attention>(step.work);
@@ -43,6 +52,7 @@ KernelSource attention_kernel(const graph::Program& program, const graph::Step& 
   const std::int64_t tile_bytes = tile * 2 * (round_up(sides[3], 16) + round_up(width, 16) + 16);
   const std::int64_t stages = std::min(tiling.stages, room / tile_bytes);
 
+  const std::optional<double> scale = plain_scale(work.scores);
   const std::vector<Loop> heads{{0, sides[0], 1}, {1, sides[1], 2}};
   KernelWriter writer(program, step.output, {heads[0], heads[1], {2, sides[2], 4}, {3, keys, 8}});
   writer.limit_lanes(1);
@@ -50,7 +60,7 @@ KernelSource attention_kernel(const graph::Program& program, const graph::Step& 
   writer.decode("head", heads);
   writer.line("const auto score = [&](float product, int i2, int i3) {{");
   writer.line("const float sum[1] = {{product}};");
-  writer.line("return {}[0];\n}};", writer.evaluate(work.scores));
+  writer.line("return {}[0];\n}};", writer.evaluate(scale ? graph::accumulator() : work.scores));
   writer.line("attend({},", matrix_at(program, step.output, "p0", ""));
   for (const View* view : {&work.query, &work.key, &work.value}) {
     writer.line("{},", matrix_at(program, *view, writer.pointer(*view), "const "));
@@ -59,8 +69,9 @@ KernelSource attention_kernel(const graph::Program& program, const graph::Step& 
 
   const std::string constants = fmt::format(
       "constexpr int queries = {}, keys = {}, depth = {}, width = {}, warps = {}, tile = {}, "
-      "stages = {};\nconstexpr bool nan_is_zero = {};",
-      sides[2], keys, sides[3], width, warps, tile, stages, work.nan_is_zero);
+      "stages = {};\nconstexpr bool nan_is_zero = {}, masked = {};\nconstexpr float scale = {};",
+      sides[2], keys, sides[3], width, warps, tile, stages, work.nan_is_zero, !scale,
+      scale.value_or(1));
   KernelSource source =
       writer.finish(sides[0] * sides[1] * blocks_per_head, static_cast<int>(32 * warps),
                     constants + std::string(attention_source));

@@ -6,8 +6,8 @@ namespace framewell::cuda {
 
 /// Attention that never stores its scores, after Dao's FlashAttention-2. A warp takes 16 queries
 /// through the keys a tile at a time, and rescales its sums whenever a larger score turns up.
-/// Before it stand the constants `queries`, `keys`, `depth`, `width`, `warps`, `tile`, `stages` and
-/// `nan_is_zero`.
+/// Before it stand the constants `queries`, `keys`, `depth`, `width`, `warps`, `tile`, `stages`,
+/// `nan_is_zero`, `masked` and `scale`, which is positive and multiplies what `score` returns.
 inline constexpr std::string_view attention_source = R"cuda(
 constexpr int depth_steps = (depth + 15) / 16, width_steps = (width + 15) / 16;
 // The 8 more spread a fragment's rows over the banks.
@@ -17,10 +17,10 @@ constexpr int tiles = (keys + tile - 1) / tile;
 // Packed means that its rows are whole, aligned vectors of 8.
 template <typename T, int row_stride, int column_stride, bool is_packed>
 struct Matrix {
-  static constexpr int stride = column_stride;
+  static constexpr int pitch = row_stride, stride = column_stride;
   static constexpr bool packed = is_packed;
   T* data;
-  __device__ T* at(int row, int column) const { return data + (row * row_stride + column * stride); }
+  __device__ T* at(int row, int column) const { return data + (row * pitch + column * stride); }
 };
 
 __device__ __forceinline__ unsigned two_halves(float low, float high) {
@@ -33,8 +33,11 @@ __device__ __forceinline__ unsigned two_halves(float low, float high) {
 #endif
 }
 
-__device__ __forceinline__ float exp_of(float x) {
-  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x * 1.44269504f));
+// Of the scaled difference. It takes one instruction less where no mask can make the terms huge.
+__device__ __forceinline__ float exp_of(float x, float less) {
+  constexpr float factor = scale * 1.44269504f;
+  x = masked ? (x - less) * factor : fmaf(x, factor, -less * factor);
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
   return x;
 }
 
@@ -65,13 +68,15 @@ __device__ __forceinline__ void load_fragments(unsigned (&to)[4], const Half* ro
 // Starts to copy a tile of keys or values, with zeros past their ends.
 template <int columns, int pitch, typename From>
 __device__ __forceinline__ void stage_tile(Half* to, From from, int first) {
-  constexpr unsigned vectors = pitch / 8 - 1;
-#pragma unroll(From::packed ? 4 : 1)
-  for (unsigned at = threadIdx.x; at < tile * vectors; at += 32 * warps) {
-    const int row = at / vectors, column = at % vectors * 8;
-    const bool inside = first + row < keys && column < columns;
-    const Half* source = inside ? from.at(first + row, column) : from.data;
-    Half* place = to + (row * pitch + column);
+  constexpr unsigned vectors = pitch / 8 - 1, rows_at_once = 32 * warps / vectors;
+  const int row = threadIdx.x / vectors, column = threadIdx.x % vectors * 8;
+  if (row >= rows_at_once) return;
+#pragma unroll(From::packed ? 16 : 1)
+  for (int down = 0; down < tile; down += rows_at_once) {
+    if (down + rows_at_once > tile && row + down >= tile) break;
+    const bool inside = first + row + down < keys && column < columns;
+    const Half* source = from.at(first + row, column) + down * From::pitch;
+    Half* place = to + (row * pitch + column) + down * pitch;
     if constexpr (From::packed && __CUDA_ARCH__ >= 800) {
       asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
                    :: "r"(unsigned(__cvta_generic_to_shared(place))), "l"(source), "r"(inside ? 16 : 0) : "memory");
@@ -133,12 +138,12 @@ struct Share {
     LANES(2) {
       top[l] = fmaxf(top[l], __shfl_xor_sync(~0u, top[l], 1));
       top[l] = fmaxf(top[l], __shfl_xor_sync(~0u, top[l], 2));
-      fade[l] = exp_of(peak[l] - top[l]);
+      fade[l] = exp_of(peak[l] - top[l], 0);
       peak[l] = top[l];
       total[l] *= fade[l];
     }
     LANES(8 * width_steps) sum[l / 4][l % 4] *= fade[l / 2 % 2];
-    LANES(8 * steps) total[l / 2 % 2] += s[l / 4][l % 4] = exp_of(s[l / 4][l % 4] - top[l / 2 % 2]);
+    LANES(8 * steps) total[l / 2 % 2] += s[l / 4][l % 4] = exp_of(s[l / 4][l % 4], top[l / 2 % 2]);
 
     value += lane % 16 * value_pitch + lane / 16 * 8;
 #pragma unroll
@@ -158,17 +163,23 @@ struct Share {
     LANES(2) {
       total[l] += __shfl_xor_sync(~0u, total[l], 1);
       total[l] += __shfl_xor_sync(~0u, total[l], 2);
-      total[l] = nan_is_zero && total[l] == 0 ? 0 : 1 / total[l];
+      total[l] = nan_is_zero && total[l] == 0 ? 0 : __fdividef(1, total[l]);
     }
-    LANES(4 * width_steps) {
-      const int down = row + l % 2 * 8, at = l / 2 * 8 + column;
-      if (down >= queries || at >= width) continue;
-      const float pair[2] = {sum[l / 2][l % 2 * 2] * total[l % 2], sum[l / 2][l % 2 * 2 + 1] * total[l % 2]};
-      watch.see(pair);
-      if (width % 2 == 0 || at + 1 < width) {
-        put<Output::stride, Output::packed>(to.at(down, at), pair);
-      } else {
-        put<1, false>(to.at(down, at), {pair[0]});
+    LANES(8 * width_steps) watch.see(sum[l / 4][l % 4] *= total[l / 2 % 2]);
+    if constexpr (Output::packed && sizeof *to.data == 2 && width % 16 == 0) {
+      // Neighbours swap two columns, so that four threads fill a sector.
+      const bool odd = threadIdx.x % 2;
+      LANES(2 * width_steps) {
+        const unsigned near = two_halves(sum[l / 2 * 2][l % 2 * 2], sum[l / 2 * 2][l % 2 * 2 + 1]);
+        const unsigned far = two_halves(sum[l / 2 * 2 + 1][l % 2 * 2], sum[l / 2 * 2 + 1][l % 2 * 2 + 1]);
+        const unsigned got = __shfl_xor_sync(~0u, odd ? near : far, 1);
+        auto* place = reinterpret_cast<Pack<unsigned, 2>*>(to.at(row + l % 2 * 8, column + odd * 6) + l / 2 * 16);
+        if (row + l % 2 * 8 < queries) *place = {{odd ? got : near, odd ? far : got}};
+      }
+    } else {
+      LANES(8 * width_steps) {
+        const int down = row + l / 2 % 2 * 8, at = l / 4 * 8 + l % 2 + column;
+        if (down < queries && at < width) put<1, false>(to.at(down, at), {sum[l / 4][l % 4]});
       }
     }
   }

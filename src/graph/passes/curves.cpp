@@ -67,6 +67,20 @@ bool is_gelu(const Expr& expr, int argument) {
 
 }  // namespace
 
+std::optional<std::pair<const Term*, double>> scaled_term(const Expr& expr) {
+  double factor = 1;
+  for (const Term* term = &expr.result();;) {
+    if (term->args.empty()) return std::pair{term, factor};
+    if (term->op != Op::multiply && term->op != Op::divide) return {};
+    const Term* first = &expr.terms[term->args[0]];
+    const Term* second = &expr.terms[term->args[1]];
+    if (term->op == Op::multiply && first->op == Op::literal) std::swap(first, second);
+    if (second->op != Op::literal) return {};
+    factor = term->op == Op::multiply ? factor * second->number : factor / second->number;
+    term = first;
+  }
+}
+
 std::optional<MatMul::Curve> curve_of(const Expr& expr, int argument) {
   if (argument == expr.root()) return MatMul::Curve::none;
   const Term& last = expr.result();

@@ -2,6 +2,7 @@
 
 #include "core/shape.hpp"
 #include "graph/passes/calculation.hpp"
+#include "graph/passes/curves.hpp"
 #include "graph/passes/dataflow.hpp"
 #include "graph/passes/fusion.hpp"
 #include "graph/passes/passes.hpp"
@@ -37,21 +38,6 @@ std::optional<bool> softmax_zeroes_nan(const Rows& rows) {
 
 View flipped(const View& matrices) { return transposed(matrices, {0, 1, 3, 2}); }
 
-/// The load and the factor of an expression that only scales what it loads.
-std::optional<std::pair<View, double>> scaled_load(const Expr& expr) {
-  double factor = 1;
-  for (const Term* term = &expr.result();;) {
-    if (term->op == Op::load) return std::pair{term->view, factor};
-    if (term->op != Op::multiply && term->op != Op::divide) return {};
-    const Term* first = &expr.terms[term->args[0]];
-    const Term* second = &expr.terms[term->args[1]];
-    if (term->op == Op::multiply && first->op == Op::literal) std::swap(first, second);
-    if (second->op != Op::literal) return {};
-    factor = term->op == Op::multiply ? factor * second->number : factor / second->number;
-    term = first;
-  }
-}
-
 /// Three steps as one, with their stacks of matrices split along two axes in one of the ways.
 class Candidate {
  public:
@@ -86,10 +72,11 @@ class Candidate {
     while (true) {
       const Dataflow::Steps writers = flow_.writers(view.buffer);
       const Map* map = writers.size() == 1 ? flow_.find<Map>(*writers.begin()) : nullptr;
-      const auto scaled = map != nullptr ? scaled_load(map->expr) : std::nullopt;
-      if (!scaled || (scaled->second != 1 && !may_scale)) return view;
+      const auto scaled = map != nullptr ? scaled_term(map->expr) : std::nullopt;
+      if (!scaled || scaled->first->op != Op::load || (scaled->second != 1 && !may_scale))
+        return view;
       const Step& copy = flow_[*writers.begin()];
-      const std::optional<View> source = translated(view, copy.output, scaled->first);
+      const std::optional<View> source = translated(view, copy.output, scaled->first->view);
       if (!source || program_.buffer(*source).type != DataType::float16) return view;
       if (view.strides[3] == 1 && source->strides[3] > 1) return view;
       view = *source;
@@ -181,10 +168,12 @@ void fuse_attention(Program& program) {
 
     // The products have lost which of their matrices are heads, and which images or windows.
     std::optional<Candidate> best;
-    for (std::int64_t outer = 1; outer <= count; ++outer) {
-      if (count % outer != 0) continue;
-      Candidate next(program, flow, {first, *softmax, *second}, outer);
-      if (next.worth() > (best ? best->worth() : -1)) best.emplace(std::move(next));
+    for (std::int64_t factor = 1; factor * factor <= count; ++factor) {
+      if (count % factor != 0) continue;
+      for (const std::int64_t outer : {factor, count / factor}) {
+        Candidate next(program, flow, {first, *softmax, *second}, outer);
+        if (next.worth() > (best ? best->worth() : -1)) best.emplace(std::move(next));
+      }
     }
     if (best) best->apply(flow);
   }

@@ -2,12 +2,12 @@
 #include <cmath>
 #include <valarray>
 
-#include "core/elements.hpp"
 #include "core/shape.hpp"
 #include "graph/passes/calculation.hpp"
 #include "graph/passes/curves.hpp"
 #include "graph/passes/dataflow.hpp"
 #include "graph/passes/fusion.hpp"
+#include "graph/passes/weights.hpp"
 
 namespace framewell::graph {
 namespace {
@@ -27,23 +27,9 @@ struct Affine {
   bool is_constant() const { return !residual && std::abs(scale).max() == 0; }
 };
 
-std::vector<float> constant_values(const Program& program, const View& view) {
-  const Tensor& whole = program.buffer(view).constant;
-  const std::byte* data = whole.bytes().data() + view.offset * size_of(whole.type());
-  return elements_of<float>(Tensor({whole.type(), view.shape, data, view.strides, {}}));
-}
-
 Numbers first_row(const Program& program, const View& view) {
   const std::vector<float> values = constant_values(program, sliced(view, 1, 0, 1));
   return {values.data(), values.size()};
-}
-
-View add_constant(Program& program, DataType type, const std::vector<float>& values, Shape shape,
-                  Shape strides) {
-  const std::int64_t count = std::ssize(values);
-  program.buffers.push_back(
-      {Storage::constant, type, count, tensor_of(DataType::float32, {count}, values)});
-  return {static_cast<int>(program.buffers.size()) - 1, 0, std::move(shape), std::move(strides)};
 }
 
 bool within(const Numbers& numbers, float limit) {
@@ -55,10 +41,6 @@ bool fills_buffer(const Program& program, const View& view) {
   return program.buffer(view).in_arena() &&
          program.buffer(view).elements == element_count(view.shape) &&
          same_elements(view, {view.buffer, 0, view.shape, dense_strides(view.shape)});
-}
-
-bool has_weights(const Program& program, const MatMul& product) {
-  return program.buffer(product.right).storage == Storage::constant && product.right.shape[0] == 1;
 }
 
 std::optional<Affine> affine_leaf(const Program& program, const Step& step, const Term& term) {
@@ -148,11 +130,6 @@ std::optional<DataType> sum_type(const Program& program, const Dataflow& flow, D
   return wide ? std::optional(DataType::float32) : std::nullopt;
 }
 
-/// The weights' own order in memory, so that copying them is not a transposition too.
-AxisOrder weight_order(const View& weights) {
-  return weights.strides[2] == 1 ? AxisOrder{0, 1, 2} : AxisOrder{0, 2, 1};
-}
-
 /// Nothing where float16 could no longer hold them.
 std::optional<View> scaled_weights(Program& program, const View& weights, const Numbers& scale) {
   if (within(scale - 1.0F, 0)) return weights;
@@ -194,74 +171,13 @@ void absorb_reader(Program& program, Dataflow& flow, std::size_t index, std::siz
   }
   if (affine.residual) {
     product.residual = {affine.residual->buffer, 0, step.output.shape, step.output.strides};
-    program.buffers[affine.residual->buffer].type = *type;
+    Buffer& addend = program.buffers[affine.residual->buffer];
+    addend.type = *type;
+    addend.precise = *type == DataType::float32;  // Its own product may not narrow it later.
   }
   step.nodes.insert(flow[reader].nodes.begin(), flow[reader].nodes.end());
   flow.erase(index);
   flow.replace(reader, std::move(step));
-}
-
-/// Whether a product's output could as well be some columns of a wider one.
-bool may_merge(const Program& program, const Dataflow& flow, std::size_t index) {
-  const MatMul* product = flow.find<MatMul>(index);
-  if (product == nullptr || !has_weights(program, *product) || product->residual) return false;
-  const View& output = flow[index].output;
-  if (!flow.owns_output(index) || output.shape[2] % 8 != 0) return false;
-  const View spaced{0, 0, output.shape, {0, output.shape[2] + 1, 1}};
-  for (const std::size_t reader : flow.readers(output.buffer)) {
-    if (!Calculation::of(flow[reader]) && flow.find<Attention>(reader) == nullptr) return false;
-    for (const View& view : reads_of(flow[reader])) {
-      if (view.buffer == output.buffer && !translated(view, output, spaced)) return false;
-    }
-  }
-  return true;
-}
-
-void merge(Program& program, Dataflow& flow, const std::vector<std::size_t>& siblings) {
-  Step whole = flow[siblings[0]];
-  auto& product = std::get<MatMul>(whole.work);
-  std::int64_t columns = 0;
-  for (const std::size_t index : siblings) columns += flow[index].output.shape[2];
-  const Shape shape{1, whole.output.shape[1], columns};
-  Buffer buffer = program.buffer(whole.output);
-  buffer.elements = element_count(shape);
-  whole.output = {static_cast<int>(program.buffers.size()), 0, shape, dense_strides(shape)};
-  program.buffers.push_back(buffer);
-
-  const Shape sides{1, product.right.shape[1], columns};
-  const AxisOrder order = weight_order(product.right);
-  const Shape strides = strides_for(sides, order);
-  std::vector<float> weights(element_count(sides));
-  std::vector<float> bias(columns);
-  std::int64_t first = 0;
-  for (const std::size_t index : siblings) {
-    const Step step = flow[index];
-    const auto& part = std::get<MatMul>(step.work);
-    const View source = transposed(part.right, order);
-    const std::vector<float> values = constant_values(program, source);
-    for (std::int64_t line = 0; line < source.shape[1]; ++line) {
-      std::copy_n(&values[line * source.shape[2]], source.shape[2],
-                  &weights[first * strides[2] + line * strides[order[1]]]);
-    }
-    if (part.bias) {
-      const Numbers shift = first_row(program, *part.bias);
-      std::copy(std::begin(shift), std::end(shift), &bias[first]);
-    }
-    const View place = sliced(whole.output, 2, first, step.output.shape[2]);
-    for (const std::size_t reader : flow.readers(step.output.buffer)) {
-      Step moved = flow[reader];
-      for_each_read(
-          moved, [&](View& view) { view = translated(view, step.output, place).value_or(view); });
-      flow.replace(reader, std::move(moved));
-    }
-    whole.nodes.insert(step.nodes.begin(), step.nodes.end());
-    if (index != siblings[0]) flow.erase(index);
-    first += step.output.shape[2];
-  }
-  product.right =
-      add_constant(program, program.buffer(product.right).type, weights, sides, strides);
-  product.bias = add_constant(program, buffer.type, bias, shape, {0, 0, 1});
-  flow.replace(siblings[0], std::move(whole));
 }
 
 }  // namespace
@@ -274,25 +190,6 @@ void fuse_products(Program& program) {
     if (product->residual || product->curve != MatMul::Curve::none) continue;
     const std::optional<std::size_t> reader = flow.only_reader(index);
     if (reader && flow.find<Map>(*reader) != nullptr) absorb_reader(program, flow, index, *reader);
-  }
-  flow.finish();
-}
-
-void merge_products(Program& program) {
-  Dataflow flow(program);
-  for (std::size_t index = 0; index < flow.size(); ++index) {
-    if (!may_merge(program, flow, index)) continue;
-    const MatMul& first = *flow.find<MatMul>(index);
-    std::vector<std::size_t> siblings{index};
-    for (const std::size_t other : flow.readers(first.left.buffer)) {
-      if (other <= index || !may_merge(program, flow, other)) continue;
-      const MatMul& next = *flow.find<MatMul>(other);
-      if (same_elements(next.left, first.left) && next.curve == first.curve &&
-          program.buffer(flow[other].output).type == program.buffer(flow[index].output).type) {
-        siblings.push_back(other);
-      }
-    }
-    if (siblings.size() > 1) merge(program, flow, siblings);
   }
   flow.finish();
 }

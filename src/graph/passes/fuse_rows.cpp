@@ -5,6 +5,7 @@
 #include "graph/passes/calculation.hpp"
 #include "graph/passes/dataflow.hpp"
 #include "graph/passes/fusion.hpp"
+#include "graph/passes/weights.hpp"
 
 namespace framewell::graph {
 namespace {
@@ -94,9 +95,7 @@ std::optional<Step> as_weighted_sum(Program& program, const Dataflow& flow, std:
   std::vector<float> weights = elements_of<float>(conv->weights);
   for (float& weight : weights) weight *= conv->scale.empty() ? 1 : conv->scale[0];
   const View input = sliced(conv->input, 1, 0, channels);
-  const View row{static_cast<int>(program.buffers.size()), 0, input.shape, {0, 1, 0, 0}};
-  program.buffers.push_back({Storage::constant, DataType::float32, channels,
-                             tensor_of(DataType::float32, {channels}, weights)});
+  const View row = add_constant(program, DataType::float32, weights, input.shape, {0, 1, 0, 0});
 
   Step step = flow[index];
   step.output = sliced(step.output, 1, 0, 1);
