@@ -2,6 +2,7 @@
 #include "cuda/backend/cuda_backend.hpp"
 #include "cuda/gpu_test.hpp"
 #include "graph/cases.hpp"
+#include "graph/fusion_cases.hpp"
 #include "graph/interpreter.hpp"
 #include "graph/lower.hpp"
 #include "graph/real_models.hpp"
@@ -76,6 +77,8 @@ TEST_P(Operators, AgreeWithOnnxRuntime) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Cuda, Operators, testing::ValuesIn(operator_cases()),
+                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Fusion, Operators, testing::ValuesIn(fusion_cases()),
                          testing::PrintToStringParamName());
 
 TEST_F(Networks, ACacheServesOtherWeightsAndIsRebuiltWhereItIsCutOff) {
