@@ -11,6 +11,7 @@
 #include "graph/operators/registry.hpp"
 #include "graph/passes/fusion.hpp"
 #include "graph/passes/passes.hpp"
+#include "graph/scope.hpp"
 
 namespace framewell::graph {
 namespace {
@@ -92,13 +93,6 @@ struct Origins {
   }
 };
 
-/// Enough to reshape, convert and scale every weight, and for tables such as position embeddings.
-std::int64_t folding_budget(const Graph& graph) {
-  std::int64_t budget = 1 << 24;
-  for (const auto& constant : graph.constants) budget += 5 * element_count(constant.second.shape());
-  return budget;
-}
-
 void check_sizes(const Program& program, const Step& step) {
   try {
     const auto* reduce = std::get_if<Reduce>(&step.work);
@@ -129,7 +123,7 @@ Program lower_at_any_size(const Graph& graph, const std::vector<Shape>& inputs, 
   if (graph.opset < oldest_opset) {
     fail(ErrorCode::unsupported, "opset {} is older than {}", graph.opset, oldest_opset);
   }
-  Builder builder(precision, folding_budget(graph));
+  Builder builder(precision, constant_budget(graph));
   Program& program = builder.program();
   auto uses = find_uses(graph, precise);
   std::unordered_map<std::string, Value> values;

@@ -202,6 +202,16 @@ void crossed_residuals(ModelBuilder& m) {
   s.show(m.node("Add", {first, second}));
 }
 
+/// Siblings of odd widths, whose weights lie either way, and a lone product to be padded.
+void odd_widths(ModelBuilder& m) {
+  const Sketch s{m};
+  const auto x = s.norm(m.input("x", {6, 16}), 16);
+  const auto turned = m.node("Gemm", {x, m.weights({5, 16})}, {{"transB", std::int64_t{1}}});
+  s.show(m.node("Softmax", {turned}));
+  s.show(m.node("Softmax", {m.node("Tanh", {s.linear(x, 16, 11)})}));
+  s.show(m.node("Softmax", {s.linear(m.node("Relu", {s.linear(x, 16, 24)}), 24, 37)}));
+}
+
 void not_epilogues(ModelBuilder& m) {
   const Sketch s{m};
   const auto x = m.input("x", {8, 8});
@@ -280,6 +290,7 @@ const std::vector<Case>& fusion_cases() {
                                        {"not_attention", not_attention},
                                        {"epilogues", epilogues, 20},
                                        {"crossed_residuals", crossed_residuals},
+                                       {"odd_widths", odd_widths},
                                        {"not_epilogues", not_epilogues},
                                        {"box_softmax", box_softmax},
                                        {"row_lengths", row_lengths},

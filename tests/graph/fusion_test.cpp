@@ -68,6 +68,10 @@ TEST(Fusion, AProductTakesOnlyWhatCublasCanDo) {
   EXPECT_THAT(kinds_in("not_epilogues"), Contains("map").Times(7));
 }
 
+TEST(Fusion, SiblingsMergeAtAnyWidthUnlessTheirCurvesDiffer) {
+  EXPECT_THAT(kinds_in("odd_widths"), Contains(StartsWith("matmul")).Times(3));
+}
+
 TEST(Fusion, ADetectorsTailReadsEachScaleOnce) {
   const std::vector<std::string> kinds = kinds_in("box_softmax");
   EXPECT_THAT(kinds, Contains("rows").Times(6));

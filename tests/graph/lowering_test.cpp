@@ -287,8 +287,8 @@ TEST(Lowering, NamesTheNodeThatCannotTakeItsInput) {
                       return m.node("Expand", {x, m.integers({1 << 30, 1, 1, 1})});
                     })));
   EXPECT_TRUE(
-      fails(ErrorCode::unsupported, "its weights must be constant", lowering([](auto& m, auto& x) {
-              return m.node("Conv", {x, x});
+      fails(ErrorCode::unsupported, "its shape must be constant", lowering([](auto& m, auto& x) {
+              return m.node("Reshape", {x, m.node("Cast", {x}, {{"to", std::int64_t{7}}})});
             })));
 }
 

@@ -60,8 +60,13 @@ std::vector<Loop> loops_of(const graph::Program& program, Calculation work) {
 }
 
 /// Division by a statistic becomes one division for the row. That rounds twice, so it is only for
-/// results that are summed or narrowed.
+/// smooth results that are summed or narrowed.
 Expr with_reciprocals(Expr expr) {
+  const auto jumps = [](const Term& term) {
+    return term.type != DataType::float32 || term.op == Op::floor || term.op == Op::ceil ||
+           term.op == Op::round || term.op == Op::remainder;
+  };
+  if (std::any_of(expr.terms.begin(), expr.terms.end(), jumps)) return expr;
   std::vector<bool> varies;
   std::vector<int> moved;
   Expr result;

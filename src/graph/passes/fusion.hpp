@@ -18,7 +18,7 @@ void fuse_rows(Program& program);
 /// Replaces a product, a softmax that `fuse_rows` has joined and a second product, in float16.
 void fuse_attention(Program& program);
 
-/// Products of one input with several sets of weights become one.
+/// Products of one input with several sets of weights become one, and odd widths are padded.
 void merge_products(Program& program);
 
 /// Where only maps and rows read a concatenation, has them read its parts instead.

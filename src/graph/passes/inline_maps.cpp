@@ -8,10 +8,23 @@
 namespace framewell::graph {
 namespace {
 
+/// As in finding where a maximum lies. Worked out twice, a number may round differently.
+bool matches_floats(Calculation& work) {
+  bool found = false;
+  work.for_each_expr([&](const Expr& expr) {
+    for (const Term& term : expr.terms) {
+      if (term.op != Op::equal || term.args[0] == term.args[1]) continue;
+      found |=
+          is_float(expr.terms[term.args[0]].type) && expr.terms[term.args[1]].op != Op::literal;
+    }
+  });
+  return found;
+}
+
 /// The reader with the map's arithmetic in the place of its loads.
 std::optional<Step> with_map_inlined(const Step& map, const Step& reader, Calculation work) {
   const auto loads = work.loads_of(map.output.buffer);
-  if (!loads) return {};
+  if (!loads || (!expr_of(map)->plain_view() && matches_floats(work))) return {};
   for (const View& view : *loads) {
     const std::optional<Expr> expr = translated(view, map.output, *expr_of(map));
     if (!expr) return {};

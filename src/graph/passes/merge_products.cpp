@@ -9,12 +9,15 @@
 namespace framewell::graph {
 namespace {
 
+/// cuBLAS's quick kernels need rows of whole vectors.
+constexpr std::int64_t vector = 8;
+
 /// Whether a product's output could as well be some columns of a wider one.
 bool may_merge(const Program& program, const Dataflow& flow, std::size_t index) {
   const MatMul* product = flow.find<MatMul>(index);
   if (product == nullptr || !has_weights(program, *product) || product->residual) return false;
   const View& output = flow[index].output;
-  if (!flow.owns_output(index) || output.shape[2] % 8 != 0) return false;
+  if (!flow.owns_output(index)) return false;
   const View spaced{0, 0, output.shape, {0, output.shape[2] + 1, 1}};
   for (const std::size_t reader : flow.readers(output.buffer)) {
     if (!Calculation::of(flow[reader]) && flow.find<Attention>(reader) == nullptr) return false;
@@ -29,7 +32,7 @@ void merge(Program& program, Dataflow& flow, const std::vector<std::size_t>& sib
   Step whole = flow[siblings[0]];
   auto& product = std::get<MatMul>(whole.work);
   std::int64_t columns = 0;
-  for (const std::size_t index : siblings) columns += flow[index].output.shape[2];
+  for (const std::size_t index : siblings) columns += round_up(flow[index].output.shape[2], vector);
   const Shape shape{1, whole.output.shape[1], columns};
   Buffer buffer = program.buffer(whole.output);
   buffer.elements = element_count(shape);
@@ -41,6 +44,7 @@ void merge(Program& program, Dataflow& flow, const std::vector<std::size_t>& sib
   const Shape strides = strides_for(sides, order);
   std::vector<float> weights(element_count(sides));
   std::vector<float> bias(columns);
+  bool biased = false;
   std::int64_t first = 0;
   for (const std::size_t index : siblings) {
     const Step step = flow[index];
@@ -52,6 +56,7 @@ void merge(Program& program, Dataflow& flow, const std::vector<std::size_t>& sib
                   &weights[first * strides[2] + line * strides[order[1]]]);
     }
     if (part.bias) {
+      biased = true;
       const std::vector<float> shift = constant_values(program, sliced(*part.bias, 1, 0, 1));
       std::copy(shift.begin(), shift.end(), &bias[first]);
     }
@@ -64,11 +69,11 @@ void merge(Program& program, Dataflow& flow, const std::vector<std::size_t>& sib
     }
     whole.nodes.insert(step.nodes.begin(), step.nodes.end());
     if (index != siblings[0]) flow.erase(index);
-    first += step.output.shape[2];
+    first += round_up(step.output.shape[2], vector);
   }
   product.right =
       add_constant(program, program.buffer(product.right).type, weights, sides, strides);
-  product.bias = add_constant(program, buffer.type, bias, shape, {0, 0, 1});
+  if (biased) product.bias = add_constant(program, buffer.type, bias, shape, {0, 0, 1});
   flow.replace(siblings[0], std::move(whole));
 }
 
@@ -88,7 +93,9 @@ void merge_products(Program& program) {
         siblings.push_back(other);
       }
     }
-    if (siblings.size() > 1) merge(program, flow, siblings);
+    const std::int64_t columns = flow[index].output.shape[2];
+    if (siblings.size() > 1 || (columns % vector != 0 && columns > 4 * vector))
+      merge(program, flow, siblings);
   }
   flow.finish();
 }
