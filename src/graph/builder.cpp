@@ -170,8 +170,10 @@ Value Builder::reshape(const Value& value, const Shape& shape) {
   if (shape == value.shape) return value;
   const View view = stored(value);
   if (const auto same_memory = reshaped(view, shape)) return value_of(*same_memory, value.type);
-  const View copy = allocate(program_.buffer(view).type, shape, order_for_copy(view, shape),
-                             is_constant(value) ? Storage::constant : Storage::activation);
+  const DataType type = program_.buffer(view).type;
+  const View copy = is_constant(value)
+                        ? allocate(type, shape, row_major(std::ssize(shape)), Storage::constant)
+                        : allocate(type, shape, order_for_copy(view, shape));
   store(reshaped(copy, view.shape).value(), value_of(view, value.type));
   return value_of(copy, value.type);
 }

@@ -49,8 +49,14 @@ WEIGHT_INPUTS = {"Conv*": [1, 2], "Scatter*": [1], "Gemm": [1, 2], "MatMul": [1]
 
 FOREIGN_TYPE = "is not a tensor of integers, booleans or IEEE floats"
 SECOND_OUTPUT = "its output 2 is read"
+CACHE = "it has a cache of keys and values"
 # Cases that pass a limit, and words of their refusal, which the manual must quote.
 REFUSED = {
+    "attention_*with_past*": CACHE,
+    "attention_*pad*": CACHE,
+    "attention_*ext_cache*": CACHE,
+    "attention_*qk_matmul*": "its output 4 is read",
+    "attention_local_window_gqa_rank4_mask": "its output 4 is read",
     "batchnorm_*_training_mode": "it is in training mode",
     "training_dropout*": "it is in training mode",
     "dropout_default_mask*": SECOND_OUTPUT,

@@ -1,5 +1,6 @@
 #include "graph/operators/attention.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -7,6 +8,7 @@
 #include "core/elements.hpp"
 #include "graph/operators/product.hpp"
 #include "graph/operators/reduction.hpp"
+#include "graph/operators/symbol.hpp"
 
 namespace framewell::graph {
 namespace {
@@ -50,23 +52,41 @@ Value masked(const Call& call, Value scores) {
   const Value never = Builder::scalar(-std::numeric_limits<double>::infinity(), scores.type);
   if (call.has(3)) {
     const Value& mask = call.input(3);
+    if (mask.rank() > 0 && mask.shape.back() < shape[3]) {
+      fail(ErrorCode::unsupported, "its mask is shorter than its keys");
+    }
     scores = mask.type == DataType::boolean ? call.apply(Op::select, {mask, scores, never})
                                             : call.apply(Op::add, {scores, mask});
     require(scores.shape == shape, "its mask {} does not fit its scores {}", to_string(mask.shape),
             to_string(shape));
   }
-  if (call.node.integer("is_causal", 0) == 0) return scores;
-  const Value seen = call.apply(Op::less_or_equal, {counting(call.builder, {shape[3]}),
-                                                    counting(call.builder, {shape[2], 1})});
-  return call.apply(Op::select, {seen, scores, never});
+  const std::int64_t behind = call.node.integer("left_window_size", -1);
+  const std::int64_t ahead =
+      call.node.integer("is_causal", 0) != 0 ? 0 : call.node.integer("right_window_size", -1);
+  // Hides a key that lies further than `reach` from its query, on one side.
+  const auto limit = [&](std::int64_t reach, const Shape& first, const Shape& second) {
+    if (reach < 0 || reach >= std::max(shape[2], shape[3])) return;
+    const Value last =
+        call.apply(Op::add, counting(call.builder, second), static_cast<double>(reach));
+    const Value seen = call.apply(Op::less_or_equal, {counting(call.builder, first), last});
+    scores = call.apply(Op::select, {seen, scores, never});
+  };
+  limit(ahead, {shape[3]}, {shape[2], 1});
+  limit(behind, {shape[2], 1}, {shape[3]});
+  return scores;
 }
 
 }  // namespace
 
-Values attention(Call& call) {
-  if (call.has(4) || call.has(5) || call.has(6)) {
-    fail(ErrorCode::unsupported, "it has a cache of keys and values");
+void screen_attention(const Node& node) {
+  for (std::size_t index = 4; index < node.inputs.size(); ++index) {
+    if (!node.inputs[index].empty())
+      fail(ErrorCode::unsupported, "it has a cache of keys and values");
   }
+}
+
+Values attention(Call& call) {
+  screen_attention(call.node);
   Builder& builder = call.builder;
   const Value query = by_head(call, 0, "q_num_heads");
   const Value key = for_each_query_head(builder, by_head(call, 1, "kv_num_heads"), query.shape[1]);
@@ -81,7 +101,9 @@ Values attention(Call& call) {
     scores =
         call.apply(Op::multiply, call.apply(Op::tanh, {call.apply(Op::divide, scores, cap)}), cap);
   }
-  const Value mixed = multiply(builder, softmax(call, masked(call, scores), {3}), value);
+  const Symbol shares(builder, softmax(call, masked(call, scores), {3}));
+  // A query that may see no key gives zeros.
+  const Value mixed = multiply(builder, equal(equal(shares, shares), 0).choose(0, shares), value);
   if (call.input(0).rank() == 4) return {mixed};
   const Shape& shape = mixed.shape;
   return {builder.reshape(with_axes_swapped(builder, mixed, {0, 2, 1, 3}),

@@ -111,7 +111,7 @@ Values gemm(Call& call) {
 
 Operators product_operators() {
   // Not Role::product, which would narrow a mask.
-  return {{"Attention", {Role::other, attention}},
+  return {{"Attention", {Role::other, attention, screen_attention}},
           {"Gemm", {Role::product, gemm}},
           {"MatMul", {Role::product, matmul}}};
 }
