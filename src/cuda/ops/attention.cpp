@@ -50,7 +50,8 @@ KernelSource attention_kernel(const graph::Program& program, const graph::Step& 
   const std::int64_t room = capability >= 80 ? 96 << 10 : 48 << 10;
   const std::int64_t tile = capability >= 80 ? 64 : 32;
   const std::int64_t tile_bytes = tile * 2 * (round_up(sides[3], 16) + round_up(width, 16) + 16);
-  const std::int64_t stages = std::min(tiling.stages, room / tile_bytes);
+  const std::int64_t stages =
+      std::min({tiling.stages, room / tile_bytes, divide_up(keys, tile) + 1});
 
   const std::optional<double> scale = plain_scale(work.scores);
   const std::vector<Loop> heads{{0, sides[0], 1}, {1, sides[1], 2}};
@@ -67,6 +68,8 @@ KernelSource attention_kernel(const graph::Program& program, const graph::Step& 
   }
   writer.line("blockIdx.x % {}u * {}, score, watch);", blocks_per_head, 16 * warps);
 
+  // Left alone, the compiler takes a few registers more than 16 warps on a processor can have.
+  if (std::max(sides[3], width) <= 64) writer.leave_room_for(static_cast<int>(16 / warps));
   const std::string constants = fmt::format(
       "constexpr int queries = {}, keys = {}, depth = {}, width = {}, warps = {}, tile = {}, "
       "stages = {};\nconstexpr bool nan_is_zero = {}, masked = {};\nconstexpr float scale = {};",
@@ -75,6 +78,7 @@ KernelSource attention_kernel(const graph::Program& program, const graph::Step& 
   KernelSource source =
       writer.finish(sides[0] * sides[1] * blocks_per_head, static_cast<int>(32 * warps),
                     constants + std::string(attention_source));
+
   source.shared_bytes = static_cast<int>(std::min(stages, divide_up(keys, tile)) * tile_bytes);
   return source;
 }

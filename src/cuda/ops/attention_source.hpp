@@ -173,8 +173,9 @@ struct Share {
         const unsigned near = two_halves(sum[l / 2 * 2][l % 2 * 2], sum[l / 2 * 2][l % 2 * 2 + 1]);
         const unsigned far = two_halves(sum[l / 2 * 2 + 1][l % 2 * 2], sum[l / 2 * 2 + 1][l % 2 * 2 + 1]);
         const unsigned got = __shfl_xor_sync(~0u, odd ? near : far, 1);
-        auto* place = reinterpret_cast<Pack<unsigned, 2>*>(to.at(row + l % 2 * 8, column + odd * 6) + l / 2 * 16);
-        if (row + l % 2 * 8 < queries) *place = {{odd ? got : near, odd ? far : got}};
+        if (row + l % 2 * 8 >= queries) continue;
+        asm volatile("st.v2.u32 [%0], {%1, %2};" :: "l"(to.at(row + l % 2 * 8, column + odd * 6) + l / 2 * 16),
+                     "r"(odd ? got : near), "r"(odd ? far : got));
       }
     } else {
       LANES(8 * width_steps) {

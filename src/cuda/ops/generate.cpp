@@ -51,6 +51,10 @@ KernelSource map_kernel(const Program& program, const Step& step, const graph::M
     }
   }
   KernelWriter writer(program, step.output, loops);
+  // Scattered loads come closer together from neighbouring threads than from one thread's lanes.
+  if (source != nullptr && !loops.empty() && source->strides[loops.back().axis] > 1) {
+    writer.limit_lanes(divide_up(4, size_of(program.buffer(step.output).type)));
+  }
   writer.decode_thread(loops);
   writer.store(writer.evaluate(map.expr));
   return writer.finish();

@@ -150,9 +150,9 @@ KernelSource KernelWriter::finish(std::int64_t blocks, int threads,
                               buffer.storage == graph::Storage::constant ? "__restrict__ " : "", i);
     to_item += fmt::format("p{} += blockIdx.y * {}LL;\n", i, buffer.item_stride());
   }
-  return {fmt::format("{}extern \"C\" __global__ void __launch_bounds__({}) step({}, int items, "
+  return {fmt::format("{}extern \"C\" __global__ void __launch_bounds__({}{}) step({}, int items, "
                       "unsigned* overflow) {{\n{}{}}}\n",
-                      library, threads, parameters, to_item, body_),
+                      library, threads, bounds_, parameters, to_item, body_),
           operands_, blocks, threads};
 }
 

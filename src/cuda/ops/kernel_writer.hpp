@@ -69,6 +69,8 @@ class KernelWriter {
   using Given = std::function<std::string(const graph::Term&)>;
   std::string evaluate(const graph::Expr& expr, const Given& given);
   void store(const std::string& lanes);
+  /// Limits its registers, so that a processor holds this many blocks at once.
+  void leave_room_for(int blocks) { bounds_ = fmt::format(", {}", blocks); }
   KernelSource finish(std::int64_t blocks) const;
   /// With blocks of another size, and with source that stands before the kernel.
   KernelSource finish(std::int64_t blocks, int threads, std::string_view library = {}) const;
@@ -85,6 +87,7 @@ class KernelWriter {
   int lanes_ = 8;
   std::vector<graph::View> operands_;
   std::string body_;
+  std::string bounds_;
 };
 
 /// Axes in the given order, without those of side 1, and joined wherever all the views allow.

@@ -69,7 +69,9 @@ __device__ Entry<Key> bound_of(unsigned wanted, Read read) {
     }
     if (lane == 31) warp_counts[warp] = through;
     __syncthreads();
-    for (unsigned other = 0; other < warp; ++other) through += warp_counts[other];
+    unsigned earlier = lane < warp ? warp_counts[lane] : 0;
+    for (unsigned gap = 1; gap < 32; gap *= 2) earlier += __shfl_xor_sync(~0u, earlier, gap);
+    through += earlier;
     const unsigned above = through - high - low;
     if (above < wanted && wanted <= through) {
       const bool in_high = wanted <= above + high;
