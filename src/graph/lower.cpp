@@ -190,6 +190,7 @@ void optimize(Program& program) {
   merge_products(program);
   elide_copies(program);
   split_joins(program);
+  refine_convolutions(program);
 }
 
 }  // namespace framewell::graph

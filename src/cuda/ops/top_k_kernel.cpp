@@ -26,11 +26,11 @@ __device__ inline Uint64 ordered(Uint64 x) { return x; }
 
 // No two of a row are equal, as the place breaks ties.
 template <typename Key>
-struct Entry {
+struct alignas(8) Entry {
   Key key;
   unsigned earliness;
   __device__ bool reaches(Entry other) const {
-    return key > other.key || (key == other.key && earliness >= other.earliness);
+    return (key > other.key) | (key == other.key & earliness >= other.earliness);
   }
 };
 
@@ -53,8 +53,7 @@ __device__ Entry<Key> bound_of(unsigned wanted, Read read) {
 #pragma unroll 8
     for (unsigned at = threadIdx.x; at < length; at += threads) {
       const Entry<Key> entry = read(at);
-      if ((entry.key & known.key) != bound.key) continue;
-      if ((entry.earliness & known.earliness) != bound.earliness) continue;
+      if ((entry.key & known.key) != bound.key | (entry.earliness & known.earliness) != bound.earliness) continue;
       atomicAdd(&counts[(in_key ? unsigned(entry.key >> shift) : entry.earliness >> shift) & mask], 1u);
     }
     __syncthreads();
@@ -114,12 +113,18 @@ __device__ void select_top(Int64* to, int to_stride, const T* from, int stride, 
     if (entry.reaches(lower) && (first == 0 || !entry.reaches(upper))) found[atomicAdd(&filled, 1u)] = entry;
   }
   __syncthreads();
-  if (threadIdx.x >= count) return;
-  const Entry<Key> mine = found[threadIdx.x];
-  int rank = first;
-#pragma unroll 4
-  for (unsigned other = 0; other < count; ++other) rank += !mine.reaches(found[other]);
-  to[rank * to_stride] = length - 1 - mine.earliness;
+
+  // Threads that would have no entry of their own help to count those above another's.
+  constexpr unsigned helpers = k * 8 <= threads ? 8 : k * 2 <= threads ? 2 : 1;
+  const unsigned index = threadIdx.x / helpers;
+  const Entry<Key> mine = found[index < count ? index : 0];
+  int above = 0;
+  if (index < count) {
+#pragma unroll 8
+    for (unsigned other = threadIdx.x % helpers; other < count; other += helpers) above += !mine.reaches(found[other]);
+  }
+  for (unsigned gap = 1; gap < helpers; gap *= 2) above += __shfl_xor_sync(~0u, above, gap);
+  if (index < count && threadIdx.x % helpers == 0) to[int(first + above) * to_stride] = length - 1 - mine.earliness;
 }
 )cuda";
 
