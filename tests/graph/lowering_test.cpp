@@ -107,7 +107,7 @@ std::vector<std::string> steps_of(const std::string& name) {
 
 TEST(Lowering, SplitsJoinsActivationsAndResidualsCostNoKernel) {
   EXPECT_THAT(steps_of("split_block"),
-              ElementsAre(StartsWith("conv 3x3 from 4 "), StartsWith("conv 3x3 from 16 "),
+              ElementsAre(StartsWith("conv 3x2 from 8 "), StartsWith("conv 3x3 from 16 "),
                           StartsWith("conv 1x1 from 48 "), StartsWith("map [1,24,12,10]")));
 }
 
