@@ -87,10 +87,12 @@ ExitStatus dispatch(const std::vector<std::string>& arguments, Console& console)
   RunOptions run;
   InferOptions infer;
   InspectOptions inspect;
+  CheckCommandOptions check;
   BenchOptions bench;
   add_command(app, run, run_command, console, status);
   add_command(app, infer, infer_command, console, status);
   add_command(app, inspect, inspect_command, console, status);
+  add_command(app, check, check_command, console, status);
   add_command(app, bench, bench_command, console, status);
 
   refuse_empty_values(arguments);

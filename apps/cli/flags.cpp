@@ -106,6 +106,34 @@ Usage usage_of(InspectOptions& options) {
           "  framewell inspect model.onnx --head yolox --size 416x416 --json"};
 }
 
+Usage usage_of(CheckCommandOptions& options) {
+  const FlagGroup main{
+      "Options",
+      {model_file("MODEL", options),
+       {"--image", "PATH|URL", "An image, or a video's first frame (default: noise)",
+        [&options](Text text) {
+          if (text.empty()) refuse("expected a path");
+          options.image = text;
+        }},
+       list("-i,--input", "NAME=FILE",
+            "A .npy file for an input; a sole input needs no NAME=", options.inputs),
+       count("-b,--batch", "The batch size, each of which has its own kernels (default 1)",
+             options.batch, limits::batch),
+       {"--tolerance", "X", "The largest error that agrees (default 0.01; in float32, 0.001)",
+        [&options](Text text) { options.tolerance = parse_number(text, 1e-9F, 1e9F); }},
+       json_flag("Report as JSON", options)}};
+  FlagGroup device = device_flags(options);
+  std::erase_if(device.flags, [](const Flag& flag) {
+    return flag.name == "--backend" || flag.name == "--provider";
+  });
+  device.flags.front().help = "cuda (the default) or cuda:N";
+  return {"check",
+          "Compare the GPU's results with ONNX Runtime's, and find the first layer that differs",
+          {main, vision_flags(options.model), device, message_flags(options)},
+          "  framewell check yolo.onnx --image door.jpg\n"
+          "  framewell check model.onnx --input x=sample.npy --precision float32 --json"};
+}
+
 Usage usage_of(BenchOptions& options) {
   const FlagGroup main{
       "Options",
@@ -115,6 +143,8 @@ Usage usage_of(BenchOptions& options) {
         [&options](Text text) { options.frames = parse_size(text); }},
        count("--iterations", "Batches to time (default: 200, or as many as take 3 seconds)",
              options.iterations, most_iterations),
+       {"--layers", "", "Also time each layer alone, beside the least that it could take",
+        [&options](Text) { options.layers = true; }},
        json_flag("Report as JSON", options)}};
   return {"bench",
           "Time a model on full batches of random data",

@@ -35,6 +35,7 @@ struct Usage {
 Usage usage_of(RunOptions& options);
 Usage usage_of(InferOptions& options);
 Usage usage_of(InspectOptions& options);
+Usage usage_of(CheckCommandOptions& options);
 Usage usage_of(BenchOptions& options);
 
 }  // namespace framewell::cli

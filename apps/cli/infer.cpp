@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
+#include "cli/input_files.hpp"
 #include "cli/io/file_names.hpp"
 #include "cli/io/json.hpp"
 #include "cli/io/npy.hpp"
@@ -15,38 +16,6 @@ namespace {
 constexpr std::int64_t largest_default_batch = 32;
 
 using Paths = std::map<std::string, std::filesystem::path>;
-
-// A name and a path may both hold '=', so the model's own names decide where the one ends.
-std::pair<std::string, std::string> name_and_file(const std::string& typed, const ModelInfo& info) {
-  auto sign = typed.find('=');
-  bool known = false;
-  for (const TensorInfo& input : info.inputs) {
-    if (!typed.starts_with(input.name + '=')) continue;
-    sign = std::max(sign, input.name.size());
-    known = true;
-  }
-  std::error_code ignored;
-  if (sign == std::string::npos || (!known && std::filesystem::exists(typed, ignored))) {
-    return {"", typed};
-  }
-  return {typed.substr(0, sign), typed.substr(sign + 1)};
-}
-
-Paths input_paths(const InferOptions& options, const ModelInfo& info) {
-  Paths paths;
-  for (const std::string& typed : options.inputs) {
-    // Once split at a '=', a URL that was typed here by mistake could not be recognised.
-    const auto [name, file] = name_and_file(without_passwords(typed), info);
-    const TensorInfo& input = input_named(info, name, "--input");
-    if (!paths.emplace(input.name, file).second) refuse("--input: '{}' is given twice", input.name);
-  }
-  for (const TensorInfo& input : info.inputs) {
-    if (paths.contains(input.name)) continue;
-    refuse("the model needs the input '{0}' ({1} {2}); add --input {0}=FILE.npy", input.name,
-           to_string(input.type), shape_text(input.shape));
-  }
-  return paths;
-}
 
 int batch_for(const NamedTensors& inputs, const ModelInfo& info) {
   std::int64_t items = 1;
@@ -104,16 +73,16 @@ ExitStatus infer_command(const InferOptions& options, Console& console) {
   const ModelInfo info = inspect(options.model_path, model);
   FileSet kept;
   kept.add(options.model_path);
-  NamedTensors inputs;
-  for (const auto& [name, path] : input_paths(options, info)) {
-    const TensorInfo& input = input_named(info, name, "--input");
-    const Tensor& tensor = inputs[name] = read_npy(path);
-    if (tensor.type() != input.type) {
-      refuse("the input '{0}' must be {1}, but {2} holds {3}; convert it with astype('{1}')", name,
-             to_string(input.type), path.string(), to_string(tensor.type()));
-    }
-    model.shapes[name] = shape_to_load(input, tensor.shape());
-    kept.add(path);
+  const InputFiles files = input_files(options.inputs, info);
+  for (const TensorInfo& input : info.inputs) {
+    if (files.contains(input.name)) continue;
+    refuse("the model needs the input '{0}' ({1} {2}); add --input {0}=FILE.npy", input.name,
+           to_string(input.type), shape_text(input.shape));
+  }
+  const NamedTensors inputs = read_inputs(files, info);
+  for (const auto& [name, tensor] : inputs) {
+    model.shapes[name] = shape_to_load(input_named(info, name, "--input"), tensor.shape());
+    kept.add(files.at(name));
   }
   model.max_batch = options.max_batch.value_or(batch_for(inputs, info));
 

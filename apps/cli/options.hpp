@@ -48,8 +48,16 @@ struct InferOptions : CommonOptions {
 
 struct InspectOptions : CommonOptions {};
 
+struct CheckCommandOptions : CommonOptions {
+  std::string image;
+  std::vector<std::string> inputs;  ///< As in InferOptions.
+  int batch = 1;
+  std::optional<double> tolerance;
+};
+
 struct BenchOptions : CommonOptions {
   int batch = 1;
+  bool layers = false;
   std::optional<Size> frames;
   std::optional<int> iterations;
   RequestOptions request;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <framewell/check.hpp>
 #include <framewell/engine.hpp>
 #include <framewell/error.hpp>
 #include <framewell/frame.hpp>

@@ -133,6 +133,7 @@ void Engine::Impl::check_may_wait() const {
 
 EngineStats Engine::Impl::stats() const {
   EngineStats stats{.backend = venue_.backend_name, .device = venue_.device_name};
+  if (venue_.overflows) stats.float32_layers = venue_.overflows->layers();
   programs_->add_stats(stats);
   dispatcher_->add_stats(stats);
   return stats;

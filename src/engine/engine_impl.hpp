@@ -3,6 +3,7 @@
 #include <framewell/engine.hpp>
 
 #include "engine/intake.hpp"
+#include "engine/overflow/findings.hpp"
 #include "engine/programs.hpp"
 #include "engine/workers.hpp"
 
@@ -14,7 +15,8 @@ struct Venue {
   std::string backend_name;
   std::string device_name;
   int slots = 2;
-  std::shared_ptr<Device> runtime_device;  ///< See Intake.
+  std::shared_ptr<Device> runtime_device;     ///< See Intake.
+  std::shared_ptr<const Findings> overflows;  ///< Null for ONNX Runtime.
 };
 
 /// Checks requests, brings their inputs to the device, and hands them to the dispatcher. Every

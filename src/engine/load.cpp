@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "core/os.hpp"
 #include "engine/engine_impl.hpp"
+#include "engine/overflow/guard.hpp"
 
 namespace framewell {
 namespace {
@@ -64,7 +65,13 @@ std::shared_ptr<Engine::Impl> load_engine(const std::filesystem::path& path,
   if (try_cuda) {
     try {
       if (model.not_cuda) throw Error(*model.not_cuda);
-      const Venue venue{hardware.cuda, "cuda", hardware.gpu->name(), slots, hardware.gpu};
+      const auto findings = std::make_shared<Findings>(model, options, log);
+      const Venue venue{guard_against_overflow(hardware.cuda, findings, log),
+                        "cuda",
+                        hardware.gpu->name(),
+                        slots,
+                        hardware.gpu,
+                        findings};
       return std::make_shared<Engine::Impl>(model, options, venue, log);
     } catch (const Error& error) {
       const bool beyond_cuda = error.code() == ErrorCode::unsupported;

@@ -1,1 +1,1 @@
-framewell_test(cli SOURCES parts_test.cpp DEPENDS commands)
+framewell_test(cli DEPENDS commands)

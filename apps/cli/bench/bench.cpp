@@ -167,6 +167,14 @@ ExitStatus bench_command(const BenchOptions& options, Console& console) {
                      .engine = engine.stats(),
                      .load_seconds = loading.seconds()};
 
+  if (options.layers) {
+    console.progress("Timing each layer");
+    // An export with a fixed batch takes all of it as one item.
+    const std::vector<TensorInfo>& inputs = engine.info().inputs;
+    const bool fixed = !inputs.empty() && !inputs[0].shape.empty() && inputs[0].shape[0] > 1;
+    report.layers = engine.profile(fixed ? 1 : options.batch);
+  }
+
   std::mt19937 random;
   measure(options.frames ? frame_trial(runtime, engine, options, random)
                          : tensor_trial(engine, shapes, options.batch, random),

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cli/bench/layers.hpp"
+
 namespace framewell::cli {
 namespace {
 
@@ -59,6 +61,7 @@ std::string report_text(const BenchReport& report) {
   if (report.discarded > 0) {
     text += fmt::format("Left out: {} that did not fill one batch.\n", report.discarded);
   }
+  if (!report.layers.empty()) text += '\n' + layers_text(report.layers);
   return text;
 }
 
@@ -79,6 +82,7 @@ Json report_json(const BenchReport& report) {
         .add("prepare_ms", ms_json(spread(report, &Timing::prepare_ms).median))
         .add("head_ms", ms_json(spread(report, &Timing::head_ms).median));
   }
+  if (!report.layers.empty()) json.add("layers", layers_json(report.layers));
   return json.add("total_ms", ms_json(spread(report, &Timing::total_ms).median))
       .add("load_seconds", Json::rounded(report.load_seconds, 3))
       .add("warmup", Json::array(report.engine.warmup, warmup_json));

@@ -19,6 +19,7 @@ struct BenchReport {
   double load_seconds = 0;
   std::vector<Timing> batches;  ///< The full ones, of which there is at least one.
   int discarded = 0;            ///< Requests that the engine did not run as one full batch.
+  std::vector<LayerTime> layers;
 };
 
 std::string report_text(const BenchReport& report);

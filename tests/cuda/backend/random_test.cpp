@@ -38,6 +38,7 @@ TEST_P(RandomNetwork, AgreesWithOnnxRuntime) {
       jobs.push_back({{transfer.to_device(inputs[0], Loan::for_this_call)}, &results[item]});
     }
     executable->slot(0).run(jobs);
+    EXPECT_FALSE(executable->slot(0).overflowed());
     for (std::size_t i = 0; i < model->outputs.size(); ++i) {
       const std::string& name = model->outputs[i].name;
       double worst = 0;

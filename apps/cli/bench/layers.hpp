@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include <framewell/model.hpp>
+
+#include "cli/io/json.hpp"
+
+namespace framewell::cli {
+
+/// A table in the order in which they run, and their sums.
+std::string layers_text(std::span<const LayerTime> layers);
+Json layers_json(std::span<const LayerTime> layers);
+
+}  // namespace framewell::cli
