@@ -24,6 +24,10 @@ Json tensor_json(const TensorInfo& tensor) {
                        {"shape", Json::array(tensor.shape)}});
 }
 
+Json node_json(const UnsupportedNode& node) {
+  return Json::object({{"name", node.name}, {"operator", node.op}, {"reason", node.reason}});
+}
+
 Json preparation_json(const InputOptions& input) {
   return Json::object({{"width", input.width.value()},
                        {"height", input.height.value()},
@@ -41,6 +45,8 @@ Json report_json(const ModelInfo& info) {
   Json cuda = Json::object({{"supported", runs_on_cuda(info)},
                             {"unsupported_operators", Json::array(info.unsupported_operators)}});
   if (!info.why_not_cuda.empty()) cuda.add("reason", info.why_not_cuda);
+  if (!runs_on_cuda(info))
+    cuda.add("unsupported_nodes", Json::array(info.unsupported_nodes, node_json));
   return Json::object({{"name", info.name},
                        {"opset", info.opset},
                        {"inputs", Json::array(info.inputs, tensor_json)},
@@ -105,9 +111,11 @@ Lines metadata_lines(const ModelInfo& info) {
 Lines cuda_lines(const ModelInfo& info) {
   if (runs_on_cuda(info)) return {"supported"};
   Lines lines{"not supported; ONNX Runtime would be tried, and may refuse it too"};
-  if (!info.why_not_cuda.empty()) lines.push_back(info.why_not_cuda);
-  for (const std::string& name : info.unsupported_operators) {
-    if (info.why_not_cuda.find(name) == std::string::npos) lines.push_back("no operator " + name);
+  for (const UnsupportedNode& node : info.unsupported_nodes) {
+    lines.push_back(fmt::format("{} '{}': {}", node.op, node.name, node.reason));
+  }
+  if (std::find(lines.begin(), lines.end(), info.why_not_cuda) == lines.end()) {
+    lines.insert(lines.begin() + 1, info.why_not_cuda);
   }
   return lines;
 }

@@ -12,6 +12,7 @@
 #include "engine/warmup.hpp"
 #include "graph/analysis.hpp"
 #include "graph/lower.hpp"
+#include "graph/obstacles.hpp"
 
 namespace framewell {
 namespace {
@@ -207,7 +208,12 @@ Model read_model(const std::filesystem::path& path, const ModelOptions& options,
   }
 
   std::optional<Shapes> outputs = try_lowering(model, first, options.precision);
-  if (model.not_cuda) model.info.why_not_cuda = model.not_cuda->what();
+  if (model.not_cuda) {
+    model.info.why_not_cuda = model.not_cuda->what();
+    for (const auto& each : find_obstacles(graph, first.value_or(shapes_of(graph.inputs)))) {
+      model.info.unsupported_nodes.push_back({each.node, each.op, each.reason});
+    }
+  }
   if (image && !outputs) outputs = declared_or_probed(graph, *first, probe);
   if (image && outputs) {
     find_vision(model, *first, *outputs, options);

@@ -139,6 +139,8 @@ def write_cases(root):
             expected = None
         name = case.name.removeprefix("test_")
         shapes = inputs_at(model, SHAPE_INPUTS) & set(inputs)
+        # An engine takes a declared side of 0 for an open one.
+        shapes |= {name for name, x in inputs.items() if x.size == 0}
         write_case(root / name, model, inputs, expected, shapes)
         if expected and (weights := inputs_at(model, WEIGHT_INPUTS) & set(inputs)):
             write_case(root / f"{name}+constant", model, inputs, expected, shapes | weights)
