@@ -217,6 +217,16 @@ TEST(Rows, AreNotIndependentWhereTheyMeet) {
   }));
 }
 
+TEST(Rows, AreIndependentInAttentionOverAConvolutionsChannels) {
+  EXPECT_TRUE(independent([](auto& m, auto& x) {
+    const auto heads = m.node("Reshape", {m.conv(x, 8, 16, 1), m.integers({-1, 2, 8, 16})});
+    const auto part = m.node("Slice", {heads, m.integers({0}), m.integers({4}), m.integers({2})});
+    const auto mixed = m.node("Attention", {part, part, part});
+    return m.node("Add", {m.node("Reshape", {mixed, m.integers({-1, 8, 4, 4})}),
+                          m.node("Reshape", {part, m.integers({-1, 8, 4, 4})})});
+  }));
+}
+
 TEST(Rows, AreIndependentInASelectionAlongAnotherAxis) {
   const auto along = [](std::int64_t axis) {
     return independent([=](auto& m, auto& x) {
