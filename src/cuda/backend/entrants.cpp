@@ -81,6 +81,7 @@ Entrants tensor_core_entrants(graph::Program& program, graph::Step& step, int mo
     }
     return lists;
   };
+  // The source for any one tiling says all there is to say of the layer.
   return {fmt::format("{} {}", own({.outputs = 8}).key, layer.images), shortlists, recipe};
 }
 

@@ -162,6 +162,7 @@ INLINE void multiply_stage(Sums& sums, const unsigned (&corners)[STRIPS], unsign
 #if HOPPER
   // One batch of pixels is loaded while the batch before it is multiplied.
   constexpr int BATCH = STRIPS == 1 ? 3 : 1;
+  // Its fields: the 128-byte swizzle, 1,024 bytes for each eight rows, and the address.
   const Uint64 descriptor = 1ull << 62 | 64ull << 32 | 1u << 16 | (filter & 0x3ffff) >> 4;
   UNROLLED(batch, (STEPS + BATCH - 1) / BATCH) {
     unsigned pixels[BATCH][STRIPS][4];

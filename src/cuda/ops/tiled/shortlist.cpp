@@ -18,12 +18,13 @@ int best_width(const Layer& layer, Tiling tiling, const Hardware& hardware) {
   for (tiling.width = 1; tiling.width <= std::min(layer.x.output, tiling.pixels());
        ++tiling.width) {
     const Footprint footprint(layer, tiling, hardware);
-    // Eight pixels in one row share no bank, and a longer row is read in longer runs.
-    const double run = tiling.width * layer.outputs;
-    const double cost =
-        static_cast<double>(count_tiles(layer, tiling, images)) *
-        (tiling.pixels() * (1 + (tiling.width % 8 == 0 ? 0 : 0.5 / tiling.width) + 16 / run) +
-         0.4 * footprint.patch_height * footprint.patch_width / (layer.y.stride * layer.x.stride));
+    // Eight pixels in one row share no bank, and longer rows are stored in longer runs.
+    const double awkwardness =
+        (tiling.width % 8 == 0 ? 0 : 0.5 / tiling.width) + 16.0 / (tiling.width * layer.outputs);
+    const double loads = static_cast<double>(footprint.patch_height * footprint.patch_width) /
+                         (layer.y.stride * layer.x.stride);
+    const double cost = static_cast<double>(count_tiles(layer, tiling, images)) *
+                        (tiling.pixels() * (1 + awkwardness) + 0.4 * loads);
     if (cost >= least) continue;
     least = cost;
     best = tiling.width;
@@ -61,9 +62,11 @@ void add_pipelines(const Layer& layer, Tiling tiling, const Hardware& hardware,
     tiling.units = units;
     for (const int stages : {2, 3, 4, 6}) {
       tiling.stages = stages;
-      for (const int teams : {0, 1, 2, 3, 4}) {
-        tiling.resident = teams > 0;
-        tiling.teams = std::max(teams, 1);
+      // Teams share a filter, so one that is streamed has a single team.
+      for (const auto& [resident, teams] :
+           {std::pair{false, 1}, {true, 1}, {true, 2}, {true, 3}, {true, 4}}) {
+        tiling.resident = resident;
+        tiling.teams = teams;
         const Footprint footprint(layer, tiling, hardware);
         if (footprint.blocks > 0 && tiling.threads() <= 512 &&
             (tiling.resident || footprint.chunks > 1)) {
@@ -91,6 +94,7 @@ std::vector<Tiling> all_tilings(const Layer& layer, const Hardware& hardware) {
   return tilings;
 }
 
+/// Counts the clock cycles of one of Hopper's processors.
 double estimate_microseconds(const Layer& layer, const Tiling& tiling, int items,
                              const Hardware& hardware) {
   const Footprint footprint(layer, tiling, hardware);
@@ -104,6 +108,7 @@ double estimate_microseconds(const Layer& layer, const Tiling& tiling, int items
   const double tiles_each =
       std::max(real(divide_up(tiles, rows)), real(tiles) / real(rows) * blocks);
 
+  // What one tile takes, in instructions and bytes.
   const double chunks = footprint.chunks;
   const double outputs = tiling.outputs;
   const double products = chunks * footprint.steps * tiling.strips * tiling.groups;
@@ -111,14 +116,19 @@ double estimate_microseconds(const Layer& layer, const Tiling& tiling, int items
   const double read = chunks * footprint.patch_height * footprint.patch_width * tiling.units * 16;
   const double streamed = tiling.resident ? 0 : filter;
   const double results = tiling.pixels() * outputs;
+
+  // How long it keeps the tensor cores, the path to memory and the schedulers busy.
   const double tensor = products * std::max(outputs / 2, 16 + outputs / 4);
   const double memory = (read + streamed + results * (layer.residual ? 4 : 2)) / 32;
   const double issue = (read + streamed / 3 + results * 8) / 128 + products * 4 + chunks * 20;
   const double busy = std::max({tensor, memory, issue}) + 0.15 * (tensor + memory + issue);
+
+  // With too few teams to overlap them, each tile's latencies show instead.
   const double alone = std::max(tensor + issue * 2.0 / tiling.groups + chunks * 200 + 300,
                                 chunks * 1000 / (tiling.stages - 1));
   const double start = 2000 + (tiling.resident ? filter * blocks / 48 : 0);
-  return (start + std::hypot(tiles_each * busy, rounds * alone)) / 1750;
+  constexpr double megahertz = 1750;
+  return (start + std::hypot(tiles_each * busy, rounds * alone)) / megahertz;
 }
 
 std::vector<Tiling> shortlist(const Layer& layer, const std::vector<Tiling>& tilings, int items,

@@ -144,6 +144,7 @@ Footprint::Footprint(const Layer& layer, const Tiling& tiling, const Hardware& h
   shared_bytes = (tiling.resident ? chunks : tiling.stages) * filter_bytes +
                  patch_bytes * tiling.teams * tiling.stages;
 
+  // A thread holds its sums, half as many pairs of residuals, and some 60 other registers.
   const int sums = tiling.strips * tiling.outputs / 2;
   const int registers = static_cast<int>(round_up(sums + (layer.residual ? sums / 2 : 0) + 60, 8));
   if (registers > 255) return;
