@@ -1,7 +1,5 @@
 #include "graph/branches.hpp"
 
-#include <gtest/gtest.h>
-
 #include <random>
 #include <set>
 
@@ -9,6 +7,7 @@
 #include "graph/cases.hpp"
 #include "graph/lower.hpp"
 #include "graph/memory_plan.hpp"
+#include "support/support.hpp"
 
 namespace framewell::test {
 namespace {
@@ -16,7 +15,9 @@ namespace {
 using graph::View;
 
 graph::Program program_of(const ModelBuilder& m) {
-  graph::Program program = lower(m.graph(), input_shapes(m.graph()), Precision::float16);
+  const TempFolder folder;
+  const graph::Graph model = graph::import_onnx(m.save(folder.path() / "model.onnx"));
+  graph::Program program = lower(model, input_shapes(model), Precision::float16);
   optimize(program);
   return program;
 }

@@ -3,7 +3,6 @@
 #include "graph/filter.hpp"
 #include "graph/interpreter.hpp"
 #include "graph/lower.hpp"
-#include "graph/passes/passes.hpp"
 #include "support/support.hpp"
 
 namespace framewell::test {
@@ -18,7 +17,6 @@ class ConvolutionPasses : public testing::Test {
     const std::vector<Shape> shapes = input_shapes(model);
     graph::Program program = lower(model, shapes, Precision::float16);
     optimize(program);
-    refine_convolutions(program);
     std::vector<Shape> filters;
     for (graph::Step& step : program.steps) {
       auto* conv = std::get_if<graph::Conv>(&step.work);

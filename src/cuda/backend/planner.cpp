@@ -26,7 +26,6 @@ class Planner {
         buckets_(buckets) {}
 
   Operations plan(const Log& log) {
-    refine_convolutions(program_);
     split_epilogues(program_, refused_by_cudnn());
     const std::vector<bool> refused = refused_by_cudnn();
     for (const Step& entry : program_.entries) operations_.entries.push_back(order(entry, 1));
