@@ -33,8 +33,7 @@ std::vector<Tensor> interpreted(const graph::Graph& model, const NamedTensors& i
 
 std::vector<Tensor> inferred(const Runtime& runtime, const graph::Graph& model,
                              const NamedTensors& inputs, Precision precision) {
-  const Engine engine =
-      runtime.load(model.path, {.max_batch = 1, .precision = precision, .head = Head::raw});
+  const Engine engine = runtime.load(model.path, {.max_batch = 1, .precision = precision});
   const Result result = engine.infer(inputs);
   std::vector<Tensor> outputs;
   outputs.reserve(model.outputs.size());

@@ -89,7 +89,9 @@ def check(request, precision, host):
         passed = error <= min(TOLERANCES["float16" if halves else precision], signal / 5)
         verdict = f"{error:.1e}, where a flipped picture gives {signal:.1e}"
     shape = "x".join(map(str, next(iter(inputs.values())).shape))
-    print(f"{'ok  ' if passed else 'FAIL'} {model.stem} {shape} {precision} {verdict}", flush=True)
+    # One write, as other threads print too.
+    sys.stdout.write(f"{'ok  ' if passed else 'FAIL'} {model.stem} {shape} {precision} {verdict}\n")
+    sys.stdout.flush()
     return passed
 
 
