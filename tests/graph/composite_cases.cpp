@@ -182,6 +182,7 @@ void branches(ModelBuilder& m) {
   const auto squeezing = [&](std::int64_t axis) {
     const Id name = "squeezed" + std::to_string(axis);
     return graph::Graph{.opset = m.graph().opset,
+                        .inputs = {{x}},
                         .outputs = {{name}},
                         .constants = {{"axes", tensor_of(DataType::int64, {1}, Shape{axis})}},
                         .nodes = {{"Squeeze", name, {x, "axes"}, {name}}}};

@@ -63,7 +63,10 @@ std::string ModelBuilder::conv(const std::string& x, std::int64_t from, std::int
 
 std::string ModelBuilder::branch(const std::string& condition, const graph::Graph& yes,
                                  const graph::Graph& no) {
-  std::string result = node("If", {condition});
+  std::vector<std::string> inputs{condition};
+  for (const TensorInfo& input : yes.inputs) inputs.push_back(input.name);
+  for (const TensorInfo& input : no.inputs) inputs.push_back(input.name);
+  std::string result = node("If", inputs);
   graph_.nodes.back().branches = {{"then_branch", std::make_shared<graph::Graph>(yes)},
                                   {"else_branch", std::make_shared<graph::Graph>(no)}};
   return result;

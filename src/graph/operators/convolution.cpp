@@ -60,8 +60,8 @@ Value by_computed_filter(const Call& call, const Value& x, const Filter& filter,
   const Value columns = builder.reshape(
       unfolded(call, x, sweeps),
       {x.shape[0], filter.groups, depth, element_count({sweeps[0].steps, sweeps[1].steps})});
-  const Value sums = builder.reshape(call.run("MatMul", {rows, columns}),
-                                     {x.shape[0], sides[0], sweeps[0].steps, sweeps[1].steps});
+  Value sums = builder.reshape(call.run("MatMul", {rows, columns}),
+                               {x.shape[0], sides[0], sweeps[0].steps, sweeps[1].steps});
   if (!filter.bias) return sums;
   return call.apply(Op::add, {sums, builder.reshape(*filter.bias, {sides[0], 1, 1})});
 }

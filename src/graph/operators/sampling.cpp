@@ -48,7 +48,8 @@ Taps find_taps(const Call& call, const Sampling& how, std::int64_t points) {
                     along_axis(builder, DataType::float32, {in.rbegin(), in.rend() - 2}, 3, 5));
 
   const Symbol place = how.aligned ? (grid + 1) / 2 * (side - 1) : ((grid + 1) * side - 1) / 2;
-  const Symbol step = places(builder, how.taps, 4, 5).as(DataType::float32) - (how.taps - 1) / 2;
+  const int taps_before = (how.taps - 1) / 2;
+  const Symbol step = places(builder, how.taps, 4, 5).as(DataType::float32) - taps_before;
   const Symbol pixel = place.apply(how.taps == 1 ? Op::round : Op::floor) + step;
   const Symbol distance = (place - pixel).apply(Op::abs);
   const Symbol share = how.taps == 1   ? Symbol(1)
