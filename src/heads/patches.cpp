@@ -100,7 +100,7 @@ Quad TiltedRectangle::quad() const {
   for (int index = 1; index < 4; ++index) {
     if (edge_before(index) < edge_before(first)) first = index;
   }
-  std::ranges::rotate(corners, corners.begin() + first);
+  std::rotate(corners.begin(), corners.begin() + first, corners.end());
   return result;
 }
 

@@ -66,15 +66,19 @@ PixelSize shown_size(const Frame& frame, const Region& region) {
 
 Quad as_line(Quad quad) {
   const PixelSize size = upright_size(quad);
-  if (2 * size.height >= 3 * size.width)
-    std::ranges::rotate(quad.corners, quad.corners.begin() + 1);
+  if (2 * size.height >= 3 * size.width) {
+    std::rotate(quad.corners.begin(), quad.corners.begin() + 1, quad.corners.end());
+  }
   return quad;
 }
 
 namespace warp {
 
 Perspective perspective_of(const Quad& quad) {
-  const auto& [origin, right, far, down] = quad.corners;
+  const Point& origin = quad.corners[0];
+  const Point& right = quad.corners[1];
+  const Point& far = quad.corners[2];
+  const Point& down = quad.corners[3];
   // The far corner's depth is 1 + across + along, and the two beside it have one term each.
   const double area = bend(right, far, down);
   const double across = bend(far, down, origin) / area - 1;

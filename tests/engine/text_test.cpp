@@ -174,6 +174,7 @@ TEST_P(EngineOn, EachRegionHasItsOwnStatusAndItsCornersTurnItUpright) {
                                   {}};
   for (const auto& results : {engine.infer(page, regions), engine.submit(page, regions).get()}) {
     std::vector<std::string> texts;
+    texts.reserve(results.size());
     for (const Result& result : results)
       texts.push_back(result.error ? result.error->what() : result.text.utf8);
     EXPECT_THAT(texts, ElementsAre("rg r", "r gr", HasSubstr("convex"), "ggr",
