@@ -1,7 +1,9 @@
 #include "graph/expr.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "core/fail.hpp"
 #include "core/shape.hpp"
 
 namespace framewell::graph {
@@ -62,6 +64,9 @@ Expr literal(double value, DataType type) {
   if (is_float(type)) {
     term.number = value;
   } else {
+    if (!(std::abs(value) < 0x1p63)) {
+      fail(ErrorCode::invalid_model, "{} is no value for {}", value, to_string(type));
+    }
     term.integer = static_cast<std::int64_t>(value);
   }
   return {{term}};

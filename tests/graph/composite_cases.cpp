@@ -88,6 +88,10 @@ void filtered_resizes(ModelBuilder& m) {
   emit(m, "Resize", {x, "", "", sizes}, {{"mode", "linear"}, {"antialias", 1}});
   emit(m, "Resize", {m.weights({1, 3, 5, 5}), "", "", sizes},
        {{"mode", "cubic"}, {"antialias", 1}, {"exclude_outside", 1}, {"cubic_coeff_a", -0.5F}});
+  const Id region =
+      m.constant(tensor_of<float>(DataType::float32, {8}, {0, 0, 0.2F, -0.1F, 1, 1, 0.7F, 0.9F}));
+  emit(m, "Resize", {x, region, "", m.integers({1, 3, 9, 8})},
+       {{"mode", "linear"}, {"coordinate_transformation_mode", "tf_crop_and_resize"}});
 }
 
 void gathers_and_scatters(ModelBuilder& m) {

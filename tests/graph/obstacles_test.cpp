@@ -1,5 +1,6 @@
 #include "graph/obstacles.hpp"
 
+#include "graph/lower.hpp"
 #include "support/model_builder.hpp"
 #include "support/support.hpp"
 
@@ -54,6 +55,13 @@ TEST(Obstacles, IncludeWorkThatGrowsWithoutBound) {
   m.output("b", m.node("GRU", {x, m.weights({1, 3, 1}), m.weights({1, 3, 1})}));
   EXPECT_THAT(obstacles_of(m), testing::ElementsAre(testing::HasSubstr("it would search"),
                                                     testing::HasSubstr("steps, not 1 to 1024")));
+}
+
+TEST(Lowering, RefusesANumberThatNoIntegerHolds) {
+  ModelBuilder m;
+  m.output("y", m.node("IsInf", {m.input("x", {2}, DataType::int64)}));
+  EXPECT_TRUE(fails(ErrorCode::invalid_model, "inf is no value for int64",
+                    [&] { lower(m.graph(), {{2}}, Precision::float32); }));
 }
 
 }  // namespace

@@ -91,10 +91,8 @@ std::vector<Axis> resized_axes(const Call& call, const Resizing& how) {
   if (!sizes.empty() && how.policy != "stretch")
     keep_aspect_ratio(result, how.policy == "not_larger");
 
-  const auto keeps_side = [](const Axis& axis) {
-    return axis.to == axis.from && axis.start == 0 && axis.end == 1;
-  };
-  // ONNX Runtime copies a tensor that keeps its shape, whatever the scales.
+  const auto keeps_side = [](const Axis& axis) { return axis.to == axis.from; };
+  // ONNX Runtime copies a tensor that keeps its shape, whatever the scales and the region.
   if (std::all_of(result.begin(), result.end(), keeps_side)) return {};
   std::erase_if(result, [&](const Axis& axis) {
     return keeps_side(axis) && (axis.scale == 1 || axis.to == 0);
