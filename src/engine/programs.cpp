@@ -1,6 +1,7 @@
 #include "engine/programs.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include <framewell/limits.hpp>
 
@@ -103,9 +104,18 @@ void Programs::load(const Model& model, const std::function<void(const WarmupSte
   first_known_ = needs.front().inputs;
   std::ranges::stable_sort(
       drafts, {}, [](const Draft& draft) { return elements_in(draft.compilation.inputs); });
+  // Beside the compilation, so that a first request of several rows need not wait for it.
+  std::future<void> proofs;
+  if (open_batch_ && backend_->specialises()) {
+    proofs = std::async(std::launch::async, [&] {
+      for (const Need& need : std::span(needs).subspan(canvases)) prove_independence(need.inputs);
+    });
+  }
   // The largest goes first, so that the others fit into the memory that it takes.
   build(drafts.back());
   on_all_cores(drafts.size() - 1, [&](std::size_t index) { build(drafts[index]); });
+
+  if (proofs.valid()) proofs.get();
 
   const auto report = [&](const WarmupStep& step) {
     warmup_.push_back(step);

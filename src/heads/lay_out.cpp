@@ -183,6 +183,13 @@ HeadSpec lay_out(Head kind, const Evidence& model, ErrorCode code) {
     case Head::ctc:
       return require(lay_out_ctc, "[N,steps,classes]");
     case Head::raw:
+      for (const TensorInfo& output : model.outputs) {
+        if (model.batch == 1 || (!output.shape.empty() && output.shape[0] == model.batch)) continue;
+        fail(code,
+             "the model runs {} frames at once, but its output '{}' {} has no row for each; give "
+             "it tensors, as `framewell infer` does",
+             model.batch, output.name, to_string(output.shape));
+      }
       return head;
   }
   fail(ErrorCode::invalid_argument, "{} is not a head", static_cast<int>(kind));

@@ -64,6 +64,17 @@ TEST_P(EngineOn, ARangeIsWarmAtItsStepsCompiledBetweenThemAndRefusedOutside) {
   }
 }
 
+TEST_P(EngineOn, AFixedBatchWhoseOutputLosesItsRowsTakesOnlyTensors) {
+  ModelBuilder model;
+  model.output(
+      "y", model.node("Flatten", {model.input("x", {2, 3, 4, 5})}, {{"axis", std::int64_t{2}}}));
+  const Engine engine = load(model, {});
+  const NamedTensors inputs = {{"x", random_tensor({2, 3, 4, 5}, 1)}};
+  expect_reference(save(model), inputs, engine.infer(inputs));
+  EXPECT_TRUE(fails(ErrorCode::invalid_argument, "'y' [6,20] has no row for each",
+                    [&] { engine.infer(noise_frame(5, 4, 1)); }));
+}
+
 TEST_P(EngineOn, BadRangesAreRefused) {
   const auto refused = [&](std::string_view text, const ModelOptions& options) {
     return fails(ErrorCode::invalid_argument, text, [&] { load(open_convolutions(), options); });
