@@ -11,20 +11,25 @@ constexpr int filling = 0x2D;
 
 }  // namespace
 
-Arena::Arena(const Network& network) : Arena(network, *std::make_unique<Commons>(), 0) { fill(); }
+Arena::Arena(const Network& network)
+    : Arena(network, *std::make_unique<Commons>(), 0, MemoryKind::gpu) {
+  fill();
+}
 
 Arena::Arena(const Network& network, Commons& commons, int slot)
+    : Arena(network, commons, slot, MemoryKind::pinned) {}
+
+Arena::Arena(const Network& network, Commons& commons, int slot, MemoryKind flag_kind)
     : network_(network),
       activations_(commons.block(*network.gpu, MemoryKind::gpu, slot, network.memory.bytes,
                                  {network.name, MemoryPurpose::activations})),
       workspace_(commons.block(*network.gpu, MemoryKind::gpu, slot,
                                network.operations.workspace_bytes(),
                                {network.name, MemoryPurpose::workspace})),
-      overflow_(network.gpu->allocate(sizeof(unsigned), {network.name, MemoryPurpose::workspace})),
+      overflow_(network.gpu->allocate(flag_kind, sizeof(unsigned),
+                                      {network.name, MemoryPurpose::workspace})),
       libraries_(network.libraries->borrow()),
-      stream_(network.gpu->make_stream()) {
-  check(cudaMemsetAsync(overflow(), 0, sizeof(unsigned), native(*stream_)), "clearing a flag");
-}
+      stream_(network.gpu->make_stream()) {}
 
 void Arena::add_holdings(Holdings& holdings) const {
   for (const auto& block : {activations_, workspace_}) holdings[block.get()] = block->size();
@@ -83,6 +88,8 @@ void Arena::enqueue(int bucket) const {
   const std::vector<Operation>& operations = network_.operations.buckets.at(bucket);
   enqueue_branches(native(*stream_), network_.operations.turns, [&](std::size_t step) {
     enqueue(operations[step], *operations[step].plans->front(), bucket);
+    for (const Operation& scan : operations[step].scans)
+      enqueue(scan, *scan.plans->front(), bucket);
   });
 }
 

@@ -15,7 +15,8 @@ class Arena {
   Arena(const Network& network, Commons& commons, int slot);
 
   Stream& stream() const { return *stream_; }
-  /// See Launch::overflow. It starts at 0.
+  /// See Launch::overflow. A slot's is in pinned memory, where the host clears and reads it with no
+  /// copy. Any other's stays on the GPU, as writes across the bus would disturb the tuning.
   unsigned* overflow() const { return reinterpret_cast<unsigned*>(overflow_.data()); }
   /// Of a view's first element.
   std::byte* address(const graph::View& view, std::int64_t item = 0) const;
@@ -34,6 +35,8 @@ class Arena {
   void enqueue(int bucket) const;
 
  private:
+  Arena(const Network& network, Commons& commons, int slot, MemoryKind flag_kind);
+
   std::vector<void*> addresses(const Operation& operation, std::int64_t item) const;
 
   const Network& network_;

@@ -116,6 +116,7 @@ template <typename Job, typename Work>
 void GraphSlot::guarded(std::span<const Job> jobs, Replay& replay, Work work) {
   const Current current(*network_.gpu);
   std::unique_lock turn(*turns_);
+  *arena_.overflow() = 0;
   try {
     work();
   } catch (const Error& error) {

@@ -25,6 +25,7 @@ class GraphSlot final : public Slot {
 
   void run(std::span<const FrameJob> jobs) override;
   void run(std::span<const TensorJob> jobs) override;
+  bool overflowed() const override { return *arena_.overflow() != 0; }
 
   std::int64_t captures() const { return captures_; }
   void add_holdings(Holdings& holdings) const;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "cuda/backend/scans.hpp"
 #include "cuda/backend/tuner.hpp"
 #include "graph/lower.hpp"
 
@@ -74,6 +75,7 @@ Network compile_network(const std::shared_ptr<Gpu>& gpu,
     const std::lock_guard turn(*tuning);
     tune(network, Arena(network), workshop, log);
   }
+  add_scans(network, workshop, log);
   workshop.save();
   if (compilation.beside_traffic) load_kernels(network);
   log.info(

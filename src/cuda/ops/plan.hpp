@@ -33,6 +33,8 @@ class Plan {
 
   virtual std::string name() const = 0;
   virtual std::int64_t workspace_bytes() const { return 0; }
+  /// False for a library's, which ignores Launch::overflow.
+  virtual bool raises_overflow() const { return true; }
   /// What its recipe can restore it from. Empty where it cannot be saved.
   virtual std::string save() const = 0;
   /// Can be captured. Safe from any thread.
