@@ -74,8 +74,8 @@ TEST_F(Malformed, HugeSizes) {
     return refused(model, text, ErrorCode::limit_exceeded);
   };
   EXPECT_TRUE(too_large(one("Relu", {1 << 20, 1 << 20}), "past the limit"));
-  EXPECT_TRUE(too_large(one("Relu", {1LL << 40, 1LL << 40}), ""));
-  EXPECT_TRUE(too_large(one("Relu", Shape(9, 1)), "8"));
+  EXPECT_TRUE(too_large(one("Relu", {1LL << 40, 1LL << 40}), "too many elements"));
+  EXPECT_TRUE(too_large(one("Relu", Shape(9, 1)), "has 9 axes"));
   EXPECT_TRUE(too_large(one("MatMul", {1 << 20, 1}, {{1, 1 << 14}}), "past the limit"));
 }
 

@@ -10,8 +10,8 @@ namespace {
 /// depends on.
 std::string toolchain(const Gpu& gpu) {
   const cudaDeviceProp& properties = gpu.properties();
-  return fmt::format("{} {}.{} {} {}", gpu.name(), properties.major, properties.minor,
-                     properties.multiProcessorCount, library_versions());
+  return fmt::format("{} {} {}.{} {} {}", FRAMEWELL_VERSION, gpu.name(), properties.major,
+                     properties.minor, properties.multiProcessorCount, library_versions());
 }
 
 }  // namespace
