@@ -138,7 +138,7 @@ Drawn linear(Draft& draft, const Drawn& x, std::int64_t to) {
         {{"transB", std::int64_t{1}}, {"alpha", draft.one_in(4) ? 0.5F : 1.0F}});
     return draft.reshape(y, {x.shape[0], x.shape[1], to});
   }
-  const Drawn y = draft.product(x, {draft.uniform({from, to}, -reach, reach), {from, to}});
+  Drawn y = draft.product(x, {draft.uniform({from, to}, -reach, reach), {from, to}});
   if (draft.one_in(4)) return y;
   const Drawn bias{draft.uniform({to}, -0.5F, 0.5F), y.shape};
   return draft.one_in(2) ? draft.apply("Add", y, {bias.name}) : draft.apply("Add", bias, {y.name});

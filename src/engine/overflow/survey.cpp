@@ -22,7 +22,7 @@ class Appendix {
 
   std::string node(const std::string& op, std::vector<std::string> inputs,
                    std::map<std::string, graph::Attribute> attributes = {}) {
-    const std::string name = next_name();
+    std::string name = next_name();
     graph_.nodes.push_back({.op = op,
                             .name = name,
                             .inputs = std::move(inputs),
