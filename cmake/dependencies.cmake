@@ -27,6 +27,9 @@ framewell_find_file(FRAMEWELL_ONNXRUNTIME_HEADER onnxruntime_c_api.h
                     include/onnxruntime onnxruntime)
 framewell_header_target(framewell_onnxruntime_headers "${FRAMEWELL_ONNXRUNTIME_HEADER}")
 
+framewell_find_file(FRAMEWELL_NVML_HEADER nvml.h include/nvml)
+framewell_header_target(framewell_nvml_headers "${FRAMEWELL_NVML_HEADER}")
+
 # ONNX Runtime is opened at run time, and looked for beside Framewell's own library first.
 find_library(FRAMEWELL_ONNXRUNTIME_LIBRARY onnxruntime HINTS "${FRAMEWELL_DEPS}/lib")
 if(FRAMEWELL_ONNXRUNTIME_LIBRARY)

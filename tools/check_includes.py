@@ -11,17 +11,19 @@ LAYERS: dict[str, list[str]] = {
     "device": ["core"],
     "graph": ["core"],
     "schedule": ["core"],
+    "monitor": ["core"],
     "warp": ["device"],
     "heads": ["warp"],
     "video": ["device"],
     "backend": ["graph", "heads"],
     "cuda": ["backend"],
-    "engine": ["backend", "schedule", "video"],
+    "engine": ["backend", "monitor", "schedule", "video"],
 }
 SOURCE_FOLDERS = ["include", "src", "apps", "examples", "bench", "tests", "fuzz"]
 SEARCH_PATH = ["include", "src", "tests", "apps", "."]
 SUFFIXES = {".cpp", ".hpp", ".h", ".cu", ".cuh"}
 CUDA_FOLDERS = {"src/cuda", "tests/cuda"}
+NVML_FOLDERS = {"src/monitor", "tests/monitor"}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 CUDA_HEADER = re.compile(
@@ -59,6 +61,8 @@ def fault_in_include(root: Path, path: Path, header: str) -> str | None:
         if (root / base / header).is_file():
             other = folder_of(base / header)
             return None if may_include(folder, other) else f"{folder} may not include {other}"
+    if header == "nvml.h":
+        return None if folder in NVML_FOLDERS else "only the monitor may include NVML's header"
     if CUDA_HEADER.match(header) and folder not in CUDA_FOLDERS:
         return "only src/cuda and tests/cuda may include CUDA's headers"
     if folder == "include" and not STANDARD_HEADER.fullmatch(header):

@@ -14,7 +14,8 @@ Runtime start_runtime(const CommonOptions& options, Console& console) {
   return Runtime(
       {.devices = needs_gpu && options.device == "auto" ? "cuda" : options.device,
        .log_level = options.log_level,
-       .log = [&console](LogLevel level, std::string_view text) { console.log(level, text); }});
+       .log = [&console](LogLevel level, std::string_view text) { console.log(level, text); },
+       .pin_threads = options.pin_threads});
 }
 
 Engine load_model(const Runtime& runtime, const std::filesystem::path& path, ModelOptions options,

@@ -23,6 +23,7 @@ struct CommonOptions {
   std::filesystem::path model_path;
   ModelOptions model;
   std::string device = "auto";
+  bool pin_threads = true;
   LogLevel log_level = LogLevel::warning;
   bool json = false;
 

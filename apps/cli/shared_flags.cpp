@@ -110,7 +110,9 @@ FlagGroup device_flags(CommonOptions& options) {
        {"--no-graphs", "", "Launch kernels one by one, not as CUDA graphs",
         [&model](Text) { model.cuda_graphs = false; }},
        {"--no-cache", "", "Neither read nor write compiled layers in the user's cache folder",
-        [&model](Text) { model.cache = false; }}}};
+        [&model](Text) { model.cache = false; }},
+       {"--no-pinning", "", "Do not keep the GPU's threads on the CPUs nearest to it",
+        [&options](Text) { options.pin_threads = false; }}}};
 }
 
 FlagGroup message_flags(CommonOptions& options) {

@@ -8,6 +8,8 @@
 #include <framewell/log.hpp>
 #include <framewell/memory.hpp>
 #include <framewell/model.hpp>
+#include <framewell/monitor.hpp>
+#include <framewell/own_memory.hpp>
 #include <framewell/result.hpp>
 #include <framewell/runtime.hpp>
 #include <framewell/tensor.hpp>

@@ -22,6 +22,8 @@ struct RuntimeOptions {
   std::string devices = "auto";
   LogLevel log_level = LogLevel::warning;
   LogSink log;  ///< Without one, nothing is logged.
+  /// Keeps the threads that serve a GPU on the CPUs nearest to it. Yours are never pinned.
+  bool pin_threads = true;
 };
 
 struct DeviceInfo {

@@ -6,16 +6,28 @@
 
 namespace framewell {
 
+/// Of a GPU's primary context.
+enum class ContextState {
+  absent,
+  idle,  ///< No object of Framewell's uses it.
+  in_use,
+};
+
 /// What libframewell_cuda.so offers. Its functions throw Error.
 struct CudaModule {
-  /// Throws ErrorCode::device_unavailable, in one sentence that says what is missing.
+  /// These two throw ErrorCode::device_unavailable, in one sentence that says what is missing.
+  /// The first makes no context.
+  std::string (*uuid_of)(int ordinal);
   std::shared_ptr<Device> (*open_device)(int ordinal, std::shared_ptr<Ledger> ledger,
-                                         const Log& log);
+                                         const Log& log, Surroundings surroundings);
   std::shared_ptr<Backend> (*make_backend)(const std::shared_ptr<Device>& device, const Log& log);
+  ContextState (*context_state)(int ordinal);
+  /// Destroys an idle context, whoever else holds it.
+  void (*reset_context)(int ordinal);
 };
 
 /// C++ types cross this boundary, so raise it whenever one of them changes.
-inline constexpr int cuda_module_version = 2;
+inline constexpr int cuda_module_version = 3;
 
 /// The module's one export. Returns null for a version other than its own.
 using CudaModuleEntry = const CudaModule* (*)(int version);

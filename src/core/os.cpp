@@ -1,6 +1,7 @@
 #include "core/os.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/auxv.h>
@@ -28,7 +29,7 @@ std::filesystem::path own_folder() {
 
 }  // namespace
 
-void* load_symbol(const std::string& library, const char* symbol, ErrorCode code) {
+void* open_library(const std::string& library, ErrorCode code) {
   std::filesystem::path path = library;
   const std::filesystem::path folder = own_folder();
   for (const auto& near : {folder / ".." / "lib" / library, folder / library}) {
@@ -36,9 +37,24 @@ void* load_symbol(const std::string& library, const char* symbol, ErrorCode code
     if (!folder.empty() && std::filesystem::exists(near, ignored)) path = near;
   }
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* address = handle != nullptr ? dlsym(handle, symbol) : nullptr;
+  if (handle == nullptr) fail(code, "{}", dlerror());
+  return handle;
+}
+
+void* find_symbol(void* library, const char* symbol) noexcept { return dlsym(library, symbol); }
+
+void* load_symbol(const std::string& library, const char* symbol, ErrorCode code) {
+  void* address = find_symbol(open_library(library, code), symbol);
   if (address == nullptr) fail(code, "{}", dlerror());
   return address;
+}
+
+bool has_library(std::string prefix) {
+  const auto matches = [](dl_phdr_info* library, std::size_t /*size*/, void* wanted) -> int {
+    const std::string_view path = library->dlpi_name;
+    return path.substr(path.rfind('/') + 1).starts_with(*static_cast<std::string*>(wanted));
+  };
+  return dl_iterate_phdr(matches, &prefix) != 0;
 }
 
 std::string read_file(const std::filesystem::path& path, std::int64_t limit, ErrorCode code) {
@@ -84,6 +100,16 @@ void default_variable(const char* name, const char* value) { setenv(name, value,
 
 void name_thread(const std::string& name) {
   pthread_setname_np(pthread_self(), name.substr(0, 15).c_str());
+}
+
+void pin_thread(const std::vector<int>& cpus) {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t chosen{};
+  for (const int cpu : cpus) {
+    if (CPU_ISSET(cpu, &allowed)) CPU_SET(cpu, &chosen);
+  }
+  if (CPU_COUNT(&chosen) > 0) sched_setaffinity(0, sizeof chosen, &chosen);
 }
 
 int core_count() {

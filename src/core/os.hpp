@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include <framewell/error.hpp>
 
@@ -10,9 +11,16 @@
 namespace framewell::os {
 
 /// Opens a shared library from beside Framewell's own binary, from ../lib, or else by the loader's
-/// search, and returns one of its symbols. The library stays loaded, since the threads and exit
-/// handlers of CUDA and ONNX Runtime outlive any owner. Throws `code` with the loader's reason.
+/// search. The library stays loaded, since the threads and exit handlers of CUDA and ONNX Runtime
+/// outlive any owner. Throws `code` with the loader's reason.
+void* open_library(const std::string& library, ErrorCode code);
+/// Null if the library lacks it.
+void* find_symbol(void* library, const char* symbol) noexcept;
+/// Both in one, for a symbol that must be there.
 void* load_symbol(const std::string& library, const char* symbol, ErrorCode code);
+
+/// Whether the process has loaded a library whose file's name begins so.
+bool has_library(std::string prefix);
 
 /// Throws `code` with the reason, and ErrorCode::limit_exceeded before reading past `limit`.
 std::string read_file(const std::filesystem::path& path, std::int64_t limit, ErrorCode code);
@@ -28,6 +36,9 @@ void default_variable(const char* name, const char* value);
 
 /// Shown by debuggers and `top`, cut to 15 characters.
 void name_thread(const std::string& name);
+
+/// Keeps the calling thread to those of `cpus` that it may run on. If there are none, does nothing.
+void pin_thread(const std::vector<int>& cpus);
 
 /// The cores that this process may run on.
 int core_count();

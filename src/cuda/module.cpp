@@ -3,15 +3,36 @@
 #include "backend/cuda_module.hpp"
 #include "cuda/backend/cuda_backend.hpp"
 #include "cuda/runtime/gpu.hpp"
+#include "cuda/runtime/requirements.hpp"
 
 namespace framewell::cuda {
 namespace {
 
-std::shared_ptr<Device> open_device(int ordinal, std::shared_ptr<Ledger> ledger, const Log& log) {
-  return Gpu::open(ordinal, std::move(ledger), log);
+std::string uuid_of(int ordinal) {
+  std::string text;
+  for (const unsigned char byte : require_gpu(ordinal).uuid.bytes) {
+    const std::size_t at = text.size();
+    text += fmt::format("{}{:02x}", at == 8 || at == 13 || at == 18 || at == 23 ? "-" : "", byte);
+  }
+  return text;
 }
 
-constexpr CudaModule entry_points{.open_device = open_device, .make_backend = make_backend};
+std::shared_ptr<Device> open_device(int ordinal, std::shared_ptr<Ledger> ledger, const Log& log,
+                                    Surroundings surroundings) {
+  return Gpu::open(ordinal, std::move(ledger), log, std::move(surroundings));
+}
+
+ContextState context_state(int ordinal) {
+  const Context::Holders holders = Context::holders(ordinal);
+  if (!holders.any) return ContextState::absent;
+  return holders.objects > 0 ? ContextState::in_use : ContextState::idle;
+}
+
+constexpr CudaModule entry_points{.uuid_of = uuid_of,
+                                  .open_device = open_device,
+                                  .make_backend = make_backend,
+                                  .context_state = context_state,
+                                  .reset_context = Context::reset};
 
 }  // namespace
 }  // namespace framewell::cuda

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/event.hpp"
 #include "device/buffer.hpp"
@@ -11,6 +12,15 @@
 #include "device/stream.hpp"
 
 namespace framewell {
+
+class Meter;
+
+/// What NVML adds to a GPU. Any of it may be empty.
+struct Surroundings {
+  Meter* meter = nullptr;
+  std::shared_ptr<const void> gauge;  ///< Keeps the meter's gauge open.
+  std::vector<int> cpus;              ///< To pin the threads that serve it to.
+};
 
 /// The host, or one GPU. Safe from any thread.
 class Device : public std::enable_shared_from_this<Device> {
@@ -23,6 +33,7 @@ class Device : public std::enable_shared_from_this<Device> {
   virtual int gpu() const noexcept = 0;
   virtual std::string name() const = 0;
   bool is_gpu() const noexcept { return gpu() != Location::host; }
+  const Surroundings& surroundings() const noexcept { return surroundings_; }
 
   /// In the device's own memory, and usable at once on any stream. Its contents are undefined.
   Buffer allocate(std::int64_t bytes, const MemoryTag& tag);
@@ -49,8 +60,11 @@ class Device : public std::enable_shared_from_this<Device> {
   bool hung() const noexcept { return hung_; }
 
  protected:
-  explicit Device(std::shared_ptr<Ledger> ledger, Clock::duration patience = gpu_patience)
-      : ledger_(std::move(ledger)), patience_(patience) {}
+  explicit Device(std::shared_ptr<Ledger> ledger, Clock::duration patience = gpu_patience,
+                  Surroundings surroundings = {})
+      : ledger_(std::move(ledger)), patience_(patience), surroundings_(std::move(surroundings)) {}
+
+  const Ledger& ledger() const noexcept { return *ledger_; }
 
   /// These serve plain host memory; a GPU adds the other kinds. Null means out of memory.
   virtual std::byte* obtain(MemoryKind kind, std::int64_t bytes);
@@ -68,6 +82,7 @@ class Device : public std::enable_shared_from_this<Device> {
 
   std::shared_ptr<Ledger> ledger_;
   Clock::duration patience_;
+  Surroundings surroundings_;
   std::atomic<bool> hung_ = false;
 };
 

@@ -40,7 +40,8 @@ Engine::Impl::Impl(const Model& model, const ModelOptions& options, const Venue&
                                            std::shared_ptr<Transfer>(intake_, &intake_->transfer()),
                                            log)),
       dispatcher_(std::make_shared<Dispatcher>(info_.name, options.max_queue, log)),
-      workers_(dispatcher_, venue.slots, is_concrete(shapes_of(info_.inputs)) ? 0 : compilers) {}
+      workers_(dispatcher_, venue.slots, is_concrete(shapes_of(info_.inputs)) ? 0 : compilers,
+               venue.backend->device()->surroundings().cpus) {}
 
 void Engine::Impl::submit(const Frame& frame, const RequestOptions& options, Loan loan,
                           Callback done) {

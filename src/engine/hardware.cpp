@@ -4,6 +4,7 @@
 
 #include "backend/cuda_loader.hpp"
 #include "core/fail.hpp"
+#include "engine/opened_gpus.hpp"
 
 namespace framewell {
 namespace {
@@ -29,13 +30,13 @@ int ordinal_of(std::string_view devices) {
 }  // namespace
 
 Hardware open_hardware(const std::string& devices, const std::shared_ptr<Ledger>& ledger,
-                       const Log& log) {
+                       const Log& log, bool pin_threads) {
   Hardware hardware{.host = make_host_device(ledger), .automatic = devices == "auto"};
   if (devices == "cpu") return hardware;
   const int ordinal = ordinal_of(devices);
   try {
     const CudaModule& cuda = load_cuda_module();
-    hardware.gpu = cuda.open_device(ordinal, ledger, log);
+    hardware.gpu = OpenedGpus::of_process().open(cuda, ordinal, ledger, pin_threads, log);
     hardware.cuda = cuda.make_backend(hardware.gpu, log);
   } catch (const Error& error) {
     if (!hardware.automatic) throw;

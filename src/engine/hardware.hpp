@@ -21,6 +21,6 @@ struct Hardware {
 
 /// See RuntimeOptions::devices.
 Hardware open_hardware(const std::string& devices, const std::shared_ptr<Ledger>& ledger,
-                       const Log& log);
+                       const Log& log, bool pin_threads = true);
 
 }  // namespace framewell

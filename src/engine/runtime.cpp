@@ -12,7 +12,7 @@ class Runtime::Impl {
  public:
   explicit Impl(const RuntimeOptions& options)
       : log(options.log, options.log_level),
-        hardware(open_hardware(options.devices, ledger, log)),
+        hardware(open_hardware(options.devices, ledger, log, options.pin_threads)),
         transfer(hardware.best(), "runtime") {}
 
   const std::shared_ptr<Ledger> ledger = std::make_shared<Ledger>();

@@ -6,16 +6,19 @@
 
 namespace framewell {
 
-Workers::Workers(std::shared_ptr<Dispatcher> dispatcher, int slots, int compilers)
+Workers::Workers(std::shared_ptr<Dispatcher> dispatcher, int slots, int compilers,
+                 const std::vector<int>& cpus)
     : dispatcher_(std::move(dispatcher)) {
   try {
     for (int slot = 0; slot < slots; ++slot) {
-      threads_.emplace_back([shared = dispatcher_, slot] {
+      threads_.emplace_back([shared = dispatcher_, slot, cpus] {
+        os::pin_thread(cpus);
         os::name_thread("fw-slot-" + std::to_string(slot));
         shared->serve(slot);
       });
     }
-    threads_.emplace_back([shared = dispatcher_] {
+    threads_.emplace_back([shared = dispatcher_, cpus] {
+      os::pin_thread(cpus);
       os::name_thread("fw-deadlines");
       shared->expire();
     });

@@ -12,7 +12,9 @@ namespace framewell {
 /// that compile new shapes.
 class Workers {
  public:
-  Workers(std::shared_ptr<Dispatcher> dispatcher, int slots, int compilers);
+  /// All but the compilers, which want every core, are pinned to `cpus` if they can be.
+  Workers(std::shared_ptr<Dispatcher> dispatcher, int slots, int compilers,
+          const std::vector<int>& cpus = {});
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
   /// Waits until every request is answered. Inside a callback it cannot, and leaves the threads to

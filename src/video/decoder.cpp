@@ -16,6 +16,16 @@ namespace {
 /// Each thread holds pictures of its own, and many sources share the cores.
 constexpr int max_threads = 4;
 
+/// NVDEC allocates at a format's first pictures, and frees the last format's surfaces once those
+/// have all come out: at most 16 that wait, and one that is being copied.
+constexpr int settling_pictures = 18;
+
+/// Ends a measurement, also one that FFmpeg's callback began, when the call ends.
+struct EndOfCall {
+  Meter::Ticket& measuring;
+  ~EndOfCall() { measuring.reset(); }
+};
+
 std::string describe(const AVCodecContext& codec) {
   const char* format = av_get_pix_fmt_name(codec.sw_pix_fmt);
   return fmt::format("{}x{} {} {}", codec.width, codec.height, format != nullptr ? format : "",
@@ -26,9 +36,19 @@ std::string describe(const AVCodecContext& codec) {
 
 Decoder::Decoder(const AVStream& stream, const SourceInfo& info, const Presentation& presentation,
                  const std::shared_ptr<Device>& gpu, Log log)
-    : stream_(stream), info_(info), presentation_(presentation), log_(std::move(log)) {
+    : stream_(stream), info_(info), presentation_(presentation), log_(std::move(log)), gpu_(gpu) {
   if (gpu) open_on_gpu(gpu);
   if (!codec_) open_on_cpu();
+}
+
+// The members that hold NVDEC's memory go before the measurement does.
+Decoder::~Decoder() {
+  if (nvdec_) measuring_ = measure(*gpu_, Overhead::decoders);
+}
+
+void Decoder::measure_if_settling() {
+  if (!nvdec_ || pictures_to_settle_ == 0 || measuring_) return;
+  measuring_ = measure(*gpu_, Overhead::decoders);
 }
 
 void Decoder::open_on_gpu(const std::shared_ptr<Device>& gpu) {
@@ -40,7 +60,9 @@ void Decoder::open_on_gpu(const std::shared_ptr<Device>& gpu) {
   if (id == AV_CODEC_ID_H264) {
     h264_.emplace(std::span(stream_.codecpar->extradata, stream_.codecpar->extradata_size));
   }
+  if (Meter* meter = gpu->surroundings().meter) metered_ = meter->add_decoder();
   try {
+    const Meter::Ticket measuring = measure(*gpu, Overhead::decoders);
     nvdec_ = std::make_unique<Nvdec>(gpu, info_.name);
     open(*decoder, true);
   } catch (const Error& error) {
@@ -87,6 +109,8 @@ void Decoder::open(const AVCodec& decoder, bool on_gpu) {
 }
 
 void Decoder::send(const AVPacket* packet) {
+  const EndOfCall end{measuring_};
+  measure_if_settling();
   ++packets_;
   if (h264_ && packet != nullptr) h264_->see(std::span(packet->data, packet->size));
   int status = avcodec_send_packet(codec_.get(), packet);
@@ -104,6 +128,8 @@ void Decoder::send(const AVPacket* packet) {
 }
 
 std::optional<Decoded> Decoder::receive() {
+  const EndOfCall end{measuring_};
+  measure_if_settling();
   Owned<AVFrame> picture = own(av_frame_alloc());
   // A failure uses up one packet, of which each thread holds at most one.
   for (int attempt = 0; attempt <= max_threads; ++attempt) {
@@ -112,6 +138,7 @@ std::optional<Decoded> Decoder::receive() {
     note(status);
     if (status < 0) continue;
     damaged_ |= picture->decode_error_flags != 0 || (picture->flags & AV_FRAME_FLAG_CORRUPT) != 0;
+    if (pictures_to_settle_ > 0) --pictures_to_settle_;
     const std::int64_t timestamp = picture->best_effort_timestamp;
     return Decoded{picture->format == AV_PIX_FMT_CUDA
                        ? nvdec_->take(std::move(picture), presentation_)
@@ -142,6 +169,8 @@ void Decoder::report_cpu(std::string_view reason) {
 AVPixelFormat Decoder::choose_format(AVCodecContext* codec, const AVPixelFormat* offered) noexcept {
   Decoder& self = *static_cast<Decoder*>(codec->opaque);
   if (self.refuse_size(codec->width, codec->height)) return AV_PIX_FMT_NONE;
+  self.pictures_to_settle_ = settling_pictures;
+  self.measure_if_settling();
   const bool faithful = Nvdec::faithful(*codec) && !(self.h264_ && self.h264_->needs_cpu());
   for (; *offered != AV_PIX_FMT_NONE; ++offered) {
     if (*offered == AV_PIX_FMT_CUDA && faithful) return *offered;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/log.hpp"
+#include "device/meter.hpp"
 #include "video/h264.hpp"
 #include "video/nvdec.hpp"
 #include "video/picture.hpp"
@@ -25,6 +26,7 @@ class Decoder {
           const std::shared_ptr<Device>& gpu, Log log);
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
+  ~Decoder();
 
   /// Only once receive() has given nothing. Null marks the end.
   void send(const AVPacket* packet);
@@ -39,6 +41,8 @@ class Decoder {
   void open_on_cpu();
   void open(const AVCodec& decoder, bool on_gpu);
   void note(int status);
+  /// Begins to measure a call in which NVDEC may take or free memory.
+  void measure_if_settling();
   void report_cpu(std::string_view reason);
 
   static AVPixelFormat choose_format(AVCodecContext* codec, const AVPixelFormat* offered) noexcept;
@@ -50,6 +54,10 @@ class Decoder {
   Presentation presentation_;
   Log log_;
   Scaler scaler_;
+  std::shared_ptr<Device> gpu_;
+  Meter::Ticket metered_;
+  Meter::Ticket measuring_;
+  int pictures_to_settle_ = 0;
   std::unique_ptr<Nvdec> nvdec_;
   std::optional<H264Watch> h264_;
   Owned<AVCodecContext> codec_;

@@ -1,3 +1,3 @@
-foreach(folder runtime ops warp heads backend)
+foreach(folder runtime ops warp heads backend memory)
   add_subdirectory(${folder})
 endforeach()

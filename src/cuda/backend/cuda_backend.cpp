@@ -6,6 +6,7 @@
 #include "core/shape.hpp"
 #include "cuda/backend/graph_slot.hpp"
 #include "cuda/backend/tuner.hpp"
+#include "device/meter.hpp"
 
 namespace framewell::cuda {
 namespace {
@@ -17,6 +18,7 @@ struct OnGpu {
 
   void operator()(T* object) const noexcept {
     const Current current(*gpu);
+    const Meter::Ticket measuring = measure(*gpu, Overhead::libraries);
     delete object;
   }
 };
@@ -110,6 +112,7 @@ class CudaBackend final : public Backend {
 
   std::unique_ptr<Executable> compile(const Compilation& compilation) override {
     const Current current(*gpu_);
+    const Meter::Ticket measuring = measure(*gpu_, Overhead::libraries);
     return std::make_unique<CudaExecutable>(compile_network(gpu_, libraries_, compilation, log_),
                                             compilation, log_);
   }

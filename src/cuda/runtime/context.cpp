@@ -1,10 +1,50 @@
 #include "cuda/runtime/context.hpp"
 
+#include <map>
+#include <mutex>
+#include <utility>
+
 #include "core/fail.hpp"
 #include "cuda/runtime/check.hpp"
 #include "cuda/runtime/gpu.hpp"
 
+#define FRAMEWELL_DRIVER(function) driver_function<decltype(function)>(#function)
+
 namespace framewell::cuda {
+namespace {
+
+struct Kept {
+  bool retained = false;  ///< Once, however many objects there are.
+  int objects = 0;
+};
+
+struct Keeping {
+  std::mutex mutex;
+  std::map<int, Kept> contexts;
+};
+
+/// Never destroyed, as a host program's static runtime may outlast it.
+Keeping& keeping() {
+  static auto* const all = new Keeping;
+  return *all;
+}
+
+CUdevice device_of(int ordinal) {
+  CUdevice device = 0;
+  if (FRAMEWELL_DRIVER(cuDeviceGet)(&device, ordinal) != CUDA_SUCCESS) {
+    fail(ErrorCode::device_unavailable, "the NVIDIA driver does not find GPU {}", ordinal);
+  }
+  return device;
+}
+
+bool is_active(int ordinal) {
+  unsigned flags = 0;
+  int active = 0;
+  FRAMEWELL_DRIVER(cuDevicePrimaryCtxGetState)(device_of(ordinal), &flags, &active);
+  return active != 0;
+}
+
+}  // namespace
 
 void* driver_symbol(const char* name) {
   constexpr int interface_version = 13000;
@@ -15,25 +55,43 @@ void* driver_symbol(const char* name) {
   return symbol;
 }
 
-Context::Context(int ordinal)
-    : get_current_(driver_function<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent")),
-      set_current_(driver_function<decltype(cuCtxSetCurrent)>("cuCtxSetCurrent")),
-      release_(driver_function<decltype(cuDevicePrimaryCtxRelease)>("cuDevicePrimaryCtxRelease")) {
-  // Unlike cudaSetDevice, this leaves the thread's context and the host program's flags alone.
-  if (const cudaError_t status = cudaInitDevice(ordinal, 0, 0); status != cudaSuccess) {
-    clear_last_error();
-    fail(ErrorCode::device_unavailable, "GPU {} cannot be opened: {}", ordinal,
-         cudaGetErrorString(status));
-  }
-  const auto get_device = driver_function<decltype(cuDeviceGet)>("cuDeviceGet");
-  const auto retain =
-      driver_function<decltype(cuDevicePrimaryCtxRetain)>("cuDevicePrimaryCtxRetain");
-  if (get_device(&device_, ordinal) != CUDA_SUCCESS || retain(&context_, device_) != CUDA_SUCCESS) {
-    fail(ErrorCode::device_unavailable, "GPU {} gives no primary context", ordinal);
+Context::Holders Context::holders(int ordinal) {
+  const std::lock_guard lock(keeping().mutex);
+  const Kept& kept = keeping().contexts[ordinal];
+  return {is_active(ordinal), kept.objects};
+}
+
+void Context::reset(int ordinal) {
+  const std::lock_guard lock(keeping().mutex);
+  if (keeping().contexts[ordinal].objects > 0) return;
+  if (FRAMEWELL_DRIVER(cuDevicePrimaryCtxReset)(device_of(ordinal)) != CUDA_SUCCESS) {
+    fail(ErrorCode::internal, "the NVIDIA driver does not destroy the context of GPU {}", ordinal);
   }
 }
 
-Context::~Context() { release_(device_); }
+Context::Context(int ordinal)
+    : get_current_(FRAMEWELL_DRIVER(cuCtxGetCurrent)),
+      set_current_(FRAMEWELL_DRIVER(cuCtxSetCurrent)),
+      ordinal_(ordinal) {
+  const std::lock_guard lock(keeping().mutex);
+  Kept& kept = keeping().contexts[ordinal];
+  // Unlike cudaSetDevice, this leaves the thread's context and the host program's flags alone. It
+  // also revives a context that has been reset.
+  const CUdevice device = device_of(ordinal);
+  const CUresult status = FRAMEWELL_DRIVER(cuDevicePrimaryCtxRetain)(&context_, device);
+  if (status != CUDA_SUCCESS) {
+    const char* reason = "unknown error";
+    FRAMEWELL_DRIVER(cuGetErrorString)(status, &reason);
+    fail(ErrorCode::device_unavailable, "GPU {} cannot be opened: {}", ordinal, reason);
+  }
+  if (std::exchange(kept.retained, true)) FRAMEWELL_DRIVER(cuDevicePrimaryCtxRelease)(device);
+  ++kept.objects;
+}
+
+Context::~Context() {
+  const std::lock_guard lock(keeping().mutex);
+  --keeping().contexts[ordinal_].objects;
+}
 
 Current::Current(const Gpu& gpu) noexcept : Current(gpu.context()) {}
 

@@ -16,8 +16,19 @@ Function* driver_function(const char* name) {
 }
 
 /// A share in a GPU's primary context, which is the one that PyTorch and most programs use too.
+/// It stays when the last share goes.
 class Context {
  public:
+  struct Holders {
+    bool any = false;  ///< The context exists.
+    int objects = 0;
+  };
+
+  static Holders holders(int ordinal);
+  /// Destroys it, unless a share is alive. Letting go would not be enough: CUDA's runtime, cuDNN
+  /// and cuBLAS each retain it at their first use, and never release it.
+  static void reset(int ordinal);
+
   explicit Context(int ordinal);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
@@ -30,8 +41,7 @@ class Context {
 
   decltype(&cuCtxGetCurrent) get_current_;
   decltype(&cuCtxSetCurrent) set_current_;
-  decltype(&cuDevicePrimaryCtxRelease) release_;
-  CUdevice device_ = 0;
+  int ordinal_;
   CUcontext context_ = nullptr;
 };
 

@@ -6,11 +6,18 @@
 #include "cuda/runtime/gpu_stream.hpp"
 #include "cuda/runtime/requirements.hpp"
 #include "cuda/runtime/strided_copy.hpp"
+#include "device/meter.hpp"
 
 namespace framewell::cuda {
 
-std::shared_ptr<Gpu> Gpu::open(int ordinal, std::shared_ptr<Ledger> ledger, const Log& log) {
-  auto gpu = std::make_shared<Gpu>(Key(), ordinal, std::move(ledger));
+std::shared_ptr<Gpu> Gpu::open(int ordinal, std::shared_ptr<Ledger> ledger, const Log& log,
+                               Surroundings surroundings) {
+  Meter* const meter = surroundings.meter;
+  const bool makes_context = meter != nullptr && !Context::holders(ordinal).any;
+  Meter::Ticket measuring =
+      meter != nullptr ? meter->measure(makes_context ? Overhead::context : Overhead::libraries)
+                       : nullptr;
+  auto gpu = std::make_shared<Gpu>(Key(), ordinal, std::move(ledger), std::move(surroundings));
   const cudaDeviceProp& properties = gpu->properties();
   const Current current(*gpu);
   const cudaError_t status = load_strided_copy();
@@ -21,22 +28,42 @@ std::shared_ptr<Gpu> Gpu::open(int ordinal, std::shared_ptr<Ledger> ledger, cons
          gpu->name(), properties.major, properties.minor);
   }
   check(status, "loading a kernel");
+  measuring.reset();
   log.info("GPU {}: {}, compute capability {}.{}, {:.0f} MiB", ordinal, gpu->name(),
            properties.major, properties.minor,
            mebibytes(static_cast<std::int64_t>(properties.totalGlobalMem)));
   return gpu;
 }
 
-Gpu::Gpu(Key /*key*/, int ordinal, std::shared_ptr<Ledger> ledger)
-    : Device(std::move(ledger)),
+Gpu::Gpu(Key /*key*/, int ordinal, std::shared_ptr<Ledger> ledger, Surroundings surroundings)
+    : Device(std::move(ledger), gpu_patience, std::move(surroundings)),
       ordinal_(ordinal),
       properties_(require_gpu(ordinal)),
       context_(std::make_shared<Context>(ordinal)),
       pool_(context_, ordinal),
-      pinned_(context_) {}
+      pinned_(context_) {
+  Meter* const meter = this->surroundings().meter;
+  if (meter == nullptr) return;
+  metered_ = meter->add_pools({.ledger = [this] { return this->ledger().report(); },
+                               .reserved_bytes = [this] { return pool_.reserved_bytes(); },
+                               .idle_pinned_bytes = [this] { return pinned_.idle_bytes(); },
+                               .trim =
+                                   [this] {
+                                     if (hung()) return;
+                                     pool_.trim();
+                                     pinned_.trim();
+                                   }});
+}
 
 Gpu::~Gpu() {
   if (hung()) pinned_.abandon();
+  try {
+    // Once the meter no longer reads the pool, it would take what is left there for overhead.
+    if (!hung()) pool_.trim();
+    closing_ = measure(*this, Overhead::libraries);
+  } catch (const std::exception&) {
+    // The GPU is lost, which the next use of it reports.
+  }
 }
 
 std::unique_ptr<Stream> Gpu::make_stream() {

@@ -18,9 +18,10 @@ class Gpu final : public Device {
 
  public:
   /// Throws ErrorCode::device_unavailable, in one sentence that says what is missing.
-  static std::shared_ptr<Gpu> open(int ordinal, std::shared_ptr<Ledger> ledger, const Log& log);
+  static std::shared_ptr<Gpu> open(int ordinal, std::shared_ptr<Ledger> ledger, const Log& log,
+                                   Surroundings surroundings = {});
 
-  Gpu(Key key, int ordinal, std::shared_ptr<Ledger> ledger);
+  Gpu(Key key, int ordinal, std::shared_ptr<Ledger> ledger, Surroundings surroundings);
   ~Gpu() override;
 
   const cudaDeviceProp& properties() const noexcept { return properties_; }
@@ -45,11 +46,13 @@ class Gpu final : public Device {
   void give_back(MemoryKind kind, std::byte* data, std::int64_t bytes) noexcept override;
   std::string describe_room(MemoryKind kind) const override;
 
+  std::shared_ptr<const void> closing_;  ///< Measures what the members below give back.
   int ordinal_;
   cudaDeviceProp properties_;
   std::shared_ptr<const Context> context_;
   MemoryPool pool_;
   PinnedCache pinned_;
+  std::shared_ptr<const void> metered_;  ///< The meter reads the pools until this goes.
 };
 
 /// For streams and events that a Gpu made.

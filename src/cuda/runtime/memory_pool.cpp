@@ -51,7 +51,7 @@ void MemoryPool::free(std::byte* data, std::int64_t bytes) noexcept {
   ignore(cudaFreeAsync(data, stream_.get()));
   used_bytes_ -= bytes;
   try {
-    trim();
+    if (reserved_bytes() > used_bytes_ + spare_bytes) trim();
   } catch (const std::exception&) {
     // The GPU is lost or hung, which the next use of it reports.
   }
@@ -71,7 +71,7 @@ void MemoryPool::finish(const GpuEvent& event) {
 }
 
 void MemoryPool::trim() {
-  if (reserved_bytes() <= used_bytes_ + spare_bytes) return;
+  const Current current(*context_);
   // The driver takes back only what a synchronise has seen freed. This one has nothing to wait for.
   const GpuEvent freed(context_);
   finish(freed);

@@ -25,10 +25,11 @@ class MemoryPool {
 
   /// All that it has from the driver, in use or not.
   std::int64_t reserved_bytes() const;
+  /// Gives back what is unused, but for pieces that lie among live buffers.
+  void trim();
 
  private:
   void finish(const GpuEvent& event);
-  void trim();
 
   std::shared_ptr<const Context> context_;
   Handle<cudaMemPool_t, cudaMemPoolDestroy> pool_;

@@ -5,9 +5,22 @@
 
 namespace framewell::cuda {
 
-PinnedCache::~PinnedCache() {
+PinnedCache::~PinnedCache() { trim(); }
+
+std::int64_t PinnedCache::idle_bytes() const {
+  const std::lock_guard lock(mutex_);
+  return kept_bytes_;
+}
+
+void PinnedCache::trim() noexcept {
+  std::multimap<std::int64_t, std::byte*> idle;
+  {
+    const std::lock_guard lock(mutex_);
+    idle.swap(kept_);
+    kept_bytes_ = 0;
+  }
   const Current current(*context_);
-  for (const auto& [size, data] : kept_) ignore(cudaFreeHost(data));
+  for (const auto& [size, data] : idle) ignore(cudaFreeHost(data));
 }
 
 std::byte* PinnedCache::allocate(std::int64_t bytes) {

@@ -24,6 +24,10 @@ class PinnedCache {
   std::byte* allocate(std::int64_t bytes);
   void free(std::byte* data, std::int64_t bytes) noexcept;
 
+  std::int64_t idle_bytes() const;
+  /// Gives what it keeps back to the system.
+  void trim() noexcept;
+
   /// Leaves what it keeps to the end of the process, as on a hung GPU freeing would never return.
   void abandon() noexcept;
 
@@ -31,7 +35,7 @@ class PinnedCache {
   bool keep(std::byte* data, std::int64_t size) noexcept;
 
   std::shared_ptr<const Context> context_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::multimap<std::int64_t, std::byte*> kept_;
   std::int64_t kept_bytes_ = 0;
 };

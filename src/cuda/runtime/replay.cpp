@@ -1,8 +1,10 @@
 #include "cuda/runtime/replay.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/fail.hpp"
+#include "device/meter.hpp"
 
 namespace framewell::cuda {
 
@@ -24,6 +26,9 @@ Replay::~Replay() {
 void Replay::launch_only() {
   const Current current(*gpu_);
   if (graph_) return check(cudaGraphLaunch(graph_.get(), stream_), "launching a graph");
+  // Libraries load their kernels at the first launch.
+  const Meter::Ticket measuring =
+      std::exchange(launched_, true) ? nullptr : measure(*gpu_, Overhead::libraries);
   enqueue_checked();
   if (use_graph_) --launches_until_capture_;
 }
@@ -63,6 +68,7 @@ void Replay::capture() {
 }
 
 void Replay::try_capture() {
+  const Meter::Ticket measuring = measure(*gpu_, Overhead::libraries);
   try {
     capture();
     if (failures_ > 0) log_.info("{} now runs as a CUDA graph", name_);

@@ -43,6 +43,7 @@ class Replay {
   std::string name_;
   Log log_;
   Handle<cudaGraphExec_t, cudaGraphExecDestroy> graph_;
+  bool launched_ = false;
   int failures_ = 0;
   int launches_until_capture_ = 1;
 };
