@@ -1,11 +1,27 @@
-# All but main(), so that tests can link the parts.
-file(GLOB_RECURSE commands CONFIGURE_DEPENDS *.cpp)
-list(FILTER commands EXCLUDE REGEX "/main\\.cpp$")
-add_library(framewell_commands STATIC ${commands})
-target_include_directories(framewell_commands PUBLIC "${PROJECT_SOURCE_DIR}/apps")
-target_link_libraries(framewell_commands PUBLIC framewell::framewell fmt::fmt Threads::Threads
+# What the program holds itself. main.cpp says why the other commands are a module.
+file(GLOB base CONFIGURE_DEPENDS io/*.cpp monitor/*.cpp dispatch.cpp shared_flags.cpp status.cpp
+     values.cpp)
+add_library(framewell_cli_base STATIC ${base})
+target_include_directories(framewell_cli_base
+                           PUBLIC "${PROJECT_SOURCE_DIR}/apps" "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(framewell_cli_base PUBLIC fmt::fmt Threads::Threads
                       PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
+# All but the entry points, so that tests can link the parts.
+file(GLOB_RECURSE commands CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM commands ${base})
+list(FILTER commands EXCLUDE REGEX "/(main|module)\\.cpp$")
+add_library(framewell_commands STATIC ${commands})
+target_link_libraries(framewell_commands PUBLIC framewell_cli_base framewell::framewell)
+
+add_library(framewell_all_commands MODULE module.cpp)
+set_target_properties(framewell_all_commands PROPERTIES OUTPUT_NAME framewell_commands)
+target_link_libraries(framewell_all_commands PRIVATE framewell_commands)
+target_link_options(framewell_all_commands PRIVATE LINKER:--no-undefined)
+
+# Of the video folder it takes only the hiding of passwords, so FFmpeg is not needed.
 add_executable(framewell_cli main.cpp)
 set_target_properties(framewell_cli PROPERTIES OUTPUT_NAME framewell)
-target_link_libraries(framewell_cli PRIVATE framewell_commands)
+target_link_libraries(framewell_cli PRIVATE framewell_cli_base framewell::monitor framewell_video)
+target_link_options(framewell_cli PRIVATE LINKER:--as-needed)
+add_dependencies(framewell_cli framewell_all_commands)

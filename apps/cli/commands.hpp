@@ -12,7 +12,4 @@ ExitStatus inspect_command(const InspectOptions& options, Console& console);
 ExitStatus check_command(const CheckCommandOptions& options, Console& console);
 ExitStatus bench_command(const BenchOptions& options, Console& console);
 
-/// Reads the arguments after the program's name, and runs the command that they name.
-ExitStatus dispatch(const std::vector<std::string>& arguments, Console& console);
-
 }  // namespace framewell::cli

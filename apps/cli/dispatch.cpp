@@ -1,11 +1,9 @@
+#include "cli/dispatch.hpp"
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include <framewell/runtime.hpp>
-
-#include "cli/commands.hpp"
-#include "cli/flags.hpp"
 #include "cli/help_formatter.hpp"
 #include "cli/io/output.hpp"
 #include "cli/io/text.hpp"
@@ -51,30 +49,25 @@ void refuse_empty_values(const std::vector<std::string>& arguments) {
   }
 }
 
-template <typename Options>
-void add_command(CLI::App& app, Options& options, ExitStatus (*execute)(const Options&, Console&),
-                 Console& console, ExitStatus& status) {
-  const Usage usage = usage_of(options);
+void add_command(CLI::App& app, const Command& entry, Console& console, ExitStatus& status) {
+  const Usage& usage = entry.usage;
   CLI::App* command = app.add_subcommand(usage.name, usage.summary);
   command->group("Commands");
   command->footer(fmt::format("Examples:\n{}\n\n{}", usage.examples, exit_statuses));
   for (const FlagGroup& group : usage.groups) {
     for (const Flag& flag : group.flags) add_flag(*command, flag)->group(group.title);
   }
-  command->callback([&options, execute, &console, &status] {
-    console.set_level(options.log_level);
-    status = execute(options, console);
-  });
+  command->callback([&entry, &console, &status] { status = entry.execute(console); });
 }
 
-}  // namespace
-
-ExitStatus dispatch(const std::vector<std::string>& arguments, Console& console) {
+ExitStatus parse_and_run(const std::vector<std::string>& arguments,
+                         const std::vector<Command>& known, std::string_view version,
+                         Console& console) {
   CLI::App app("Takes many cameras through ONNX vision models, on NVIDIA GPUs or the CPU",
                "framewell");
   app.formatter(std::make_shared<HelpFormatter>());
   app.set_help_flag("-h,--help", "Show this help");
-  app.set_version_flag("--version", fmt::format("framewell {}", version()), "Show the version");
+  app.set_version_flag("--version", fmt::format("framewell {}", version), "Show the version");
   app.require_subcommand(0, 1);
   app.footer(
       fmt::format("Examples:\n"
@@ -84,16 +77,7 @@ ExitStatus dispatch(const std::vector<std::string>& arguments, Console& console)
                   exit_statuses));
 
   ExitStatus status = ExitStatus::done;
-  RunOptions run;
-  InferOptions infer;
-  InspectOptions inspect;
-  CheckCommandOptions check;
-  BenchOptions bench;
-  add_command(app, run, run_command, console, status);
-  add_command(app, infer, infer_command, console, status);
-  add_command(app, inspect, inspect_command, console, status);
-  add_command(app, check, check_command, console, status);
-  add_command(app, bench, bench_command, console, status);
+  for (const Command& command : known) add_command(app, command, console, status);
 
   refuse_empty_values(arguments);
   try {
@@ -112,6 +96,21 @@ ExitStatus dispatch(const std::vector<std::string>& arguments, Console& console)
            commands.empty() ? "" : commands[0]->get_name() + ' ');
   }
   return status;
+}
+
+}  // namespace
+
+int dispatch(int argc, char** argv, const std::vector<Command>& commands,
+             std::string_view version) {
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  Console console(arguments);
+  try {
+    return static_cast<int>(parse_and_run(arguments, commands, version, console));
+  } catch (const std::exception&) {
+    const Error error = caught_error();
+    console.log(LogLevel::error, error.what());
+    return static_cast<int>(exit_status(error.code()));
+  }
 }
 
 }  // namespace framewell::cli

@@ -6,6 +6,7 @@ import pytest
 import media
 import small_models
 from program import framewell
+from stand_in import StandIn
 
 
 @pytest.fixture(autouse=True)
@@ -22,6 +23,11 @@ def detector() -> Path:
 def meter() -> Path:
     metadata = {"head": "raw", "resize": "stretch", "scale": "1", "mean": "0", "std": "1"}
     return small_models.colour_meter(Path("meter.onnx"), **metadata)
+
+
+@pytest.fixture
+def nvml(monkeypatch: pytest.MonkeyPatch) -> StandIn:
+    return StandIn(monkeypatch)
 
 
 @pytest.fixture

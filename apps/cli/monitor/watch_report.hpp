@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "cli/io/json.hpp"
+#include "cli/monitor/trend.hpp"
+
+namespace framewell::cli {
+
+/// What `watch` saw of a command.
+struct Watched {
+  std::vector<std::string> command;
+  int status = 0;
+  double seconds = 0;
+  Series host;
+  Series gpu;
+  /// The driver gave no figure for the command, so `gpu` is the rise of all GPUs' used memory.
+  bool whole_gpus = false;
+};
+
+std::string watched_text(const Watched& watched);
+Json watched_json(const Watched& watched);
+std::string watched_svg(const Watched& watched);
+
+}  // namespace framewell::cli
