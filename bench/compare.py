@@ -54,8 +54,9 @@ class Bench:
 
     def framewell(self, *arguments: str | Path) -> str:
         command = [self.program, *map(str, arguments), *self.options]
-        environment = os.environ | {"XDG_CACHE_HOME": str(self.cache)}
-        return subprocess.check_output(command, env=environment, text=True)
+        # The driver keeps what NVRTC compiles too, which would flatter a first load.
+        caches = {"XDG_CACHE_HOME": str(self.cache), "CUDA_CACHE_PATH": str(self.cache / "driver")}
+        return subprocess.check_output(command, env=os.environ | caches, text=True)
 
     def model(self, name: str) -> Path:
         path = self.folder / f"{name}.onnx"
