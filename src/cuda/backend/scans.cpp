@@ -1,24 +1,44 @@
 #include "cuda/backend/scans.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
+#include "core/elements.hpp"
+#include "cuda/backend/arena.hpp"
 #include "cuda/ops/kernel.hpp"
 #include "graph/describe.hpp"
 
 namespace framewell::cuda {
 namespace {
 
-/// Whether its activation may turn an infinity or a NaN into a number, as a library's ReLU may.
-bool clamps(const graph::Step& step) {
+/// What an activation can turn into a number.
+enum class Hides { nothing, perhaps_nan, infinity };
+
+Hides what_it_hides(const graph::Step& step) {
+  using graph::Op;
   if (const auto* product = std::get_if<graph::MatMul>(&step.work)) {
-    return product->curve == graph::MatMul::Curve::relu;
+    return product->curve == graph::MatMul::Curve::relu ? Hides::perhaps_nan : Hides::nothing;
   }
-  const graph::Expr* expr = expr_of(step);
-  return expr != nullptr && std::ranges::any_of(expr->terms, [](const graph::Term& term) {
-           using graph::Op;
-           return term.op == Op::maximum || term.op == Op::minimum || term.op == Op::sigmoid ||
-                  term.op == Op::tanh;
-         });
+  Hides hides = Hides::nothing;
+  for (const graph::Term& term : std::get<graph::Conv>(step.work).epilogue.terms) {
+    if (term.op == Op::maximum) hides = Hides::perhaps_nan;
+    if (term.op == Op::minimum || term.op == Op::sigmoid || term.op == Op::tanh)
+      return Hides::infinity;
+  }
+  return hides;
+}
+
+/// No library says what its ReLU makes of a NaN, so the plan is given one.
+bool passes_nan_on(const Arena& arena, const graph::Step& step, const Operation& operation,
+                   int items) {
+  Stream& stream = arena.stream();
+  std::uint16_t half = float_to_half(std::numeric_limits<float>::quiet_NaN());
+  stream.copy(arena.address(reads_of(step).front()), &half, sizeof(half));
+  arena.enqueue(operation, *operation.plans->front(), items);
+  stream.copy(&half, arena.address(step.output), sizeof(half));
+  stream.finish();
+  return std::isnan(half_to_float(half));
 }
 
 Recipe scan_recipe(const Network& network, const graph::View& view) {
@@ -33,16 +53,30 @@ Recipe scan_recipe(const Network& network, const graph::View& view) {
 
 void add_scans(Network& network, Workshop& workshop, const Log& log) {
   const graph::Program& program = network.program;
+  std::optional<Arena> arena;
   for (auto& [items, operations] : network.operations.buckets) {
     std::vector<graph::View> unwatched;
     for (std::size_t index = 0; index < operations.size(); ++index) {
       const graph::Step& step = program.steps[index];
       Operation& operation = operations[index];
-      if (operation.plans->front()->raises_overflow()) continue;
+      const auto seen = [&](const graph::View& view) {
+        std::erase_if(unwatched, [&](const auto& written) { return same_elements(written, view); });
+      };
+      if (operation.plans->front()->raises_overflow()) {
+        const auto* conv = std::get_if<graph::Conv>(&step.work);
+        if (conv != nullptr && conv->window == graph::Window()) seen(conv->input);
+        continue;
+      }
       std::vector<graph::View> views;
-      for (const graph::View& read : clamps(step) ? reads_of(step) : std::vector<graph::View>()) {
+      const Hides hides = what_it_hides(step);
+      for (const graph::View& read : reads_of(step)) {
         const auto is_read = [&](const graph::View& written) { return may_overlap(written, read); };
-        if (std::ranges::any_of(unwatched, is_read)) views.push_back(read);
+        if (hides != Hides::nothing && std::ranges::any_of(unwatched, is_read))
+          views.push_back(read);
+      }
+      if (!views.empty() && hides == Hides::perhaps_nan) {
+        if (!arena) arena.emplace(network);
+        if (passes_nan_on(*arena, step, operation, items)) views.clear();
       }
       const graph::Buffer& written = program.buffer(step.output);
       if (written.type == DataType::float16) {
@@ -50,6 +84,7 @@ void add_scans(Network& network, Workshop& workshop, const Log& log) {
         if (written.storage == graph::Storage::output) views.push_back(step.output);
       }
       for (const graph::View& view : views) {
+        seen(view);
         operation.scans.push_back(workshop.order(scan_recipe(network, view)));
         log.debug("{}: batch {}: {} needs a scan for overflow", network.name, items,
                   describe(step));
