@@ -4,7 +4,8 @@
 #include <limits>
 
 #include "core/fail.hpp"
-#include "cuda/runtime/replay.hpp"
+#include "cuda/backend/head_start.hpp"
+#include "cuda/runtime/check.hpp"
 #include "cuda/runtime/timer.hpp"
 #include "graph/describe.hpp"
 
@@ -49,15 +50,12 @@ std::string decide(const Network& network, const Arena& arena, const Contest& co
 double microseconds(Gpu& gpu, Stream& stream, const std::function<void()>& enqueue) {
   constexpr int repeats = 6;
   Timer timer(gpu, 2);
-  const auto repeat = [&] {
+  double best = forever;
+  for (int round = 0; round < 3; ++round) {
+    check(give_host_a_head_start(native(stream)), "timing a layer");
     timer.mark(stream, 0);
     for (int i = 0; i < repeats; ++i) enqueue();
     timer.mark(stream, 1);
-  };
-  Replay replay(gpu, stream, repeat, true, "tuning", {});
-  double best = forever;
-  for (int round = 0; round < 3; ++round) {
-    replay.launch();
     stream.finish();
     best = std::min(best, timer.milliseconds(0, 1) * 1000 / repeats);
   }

@@ -6,7 +6,8 @@
 
 namespace framewell::cuda {
 
-/// Within a graph, as it will run: launching a small layer directly takes longer than the layer.
+/// Without the host's time to launch it, which is longer than a small layer. It captures no graph,
+/// since each capture is a moment in which the host program cannot synchronise the device.
 double microseconds(Gpu& gpu, Stream& stream, const std::function<void()>& enqueue);
 
 /// Times one plan of a step alone, on whatever the arena holds.
