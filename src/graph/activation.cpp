@@ -1,6 +1,7 @@
 #include "graph/activation.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 namespace framewell::graph {
@@ -36,15 +37,24 @@ std::optional<int> growth(const Program& program, const Expr& expr, const Term& 
     case Op::select:
       return std::max(earlier[term.args[1]], last);
     case Op::multiply:
+      for (const int arg : term.args) {
+        const Term& factor = expr.terms[arg];
+        if (factor.op == Op::literal && is_tiny_scale(factor.number)) return std::nullopt;
+      }
       return first + last;
-    case Op::divide:
-      return expr.terms[term.args.back()].op == Op::literal ? std::optional(first) : std::nullopt;
+    case Op::divide: {
+      const Term& divisor = expr.terms[term.args.back()];
+      const bool mild = divisor.op == Op::literal && !is_tiny_scale(1 / divisor.number);
+      return mild ? std::optional(first) : std::nullopt;
+    }
     default:
       return std::nullopt;
   }
 }
 
 }  // namespace
+
+bool is_tiny_scale(double factor) { return factor != 0 && std::abs(factor) < 1.0 / 512; }
 
 bool is_activation(const Program& program, const Expr& expr) {
   std::vector<int> powers;

@@ -9,4 +9,8 @@ namespace framewell::graph {
 /// then suits float16 as well as the convolution's own does.
 bool is_activation(const Program& program, const Expr& expr);
 
+/// Whether it would take usual values to where float16 has few digits or none. Unlike an overflow,
+/// nothing would notice that.
+bool is_tiny_scale(double factor);
+
 }  // namespace framewell::graph

@@ -282,7 +282,7 @@ void Builder::store(const View& destination, const Value& value) {
 
 void Builder::emit(const View& output, decltype(Step::work) work) {
   if (std::holds_alternative<Conv>(work)) convolved_.push_back(output);
-  program_.steps.push_back({node_, output, std::move(work), {node_}});
+  program_.steps.push_back({node_, output, std::move(work)});
 }
 
 }  // namespace framewell::graph

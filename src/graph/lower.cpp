@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
 
 #include "core/fail.hpp"
 #include "core/shape.hpp"
@@ -77,22 +76,6 @@ bool moves_precise_values(const Call& call) {
                      [](const Use& use) { return use.precise; });
 }
 
-/// A value that is still an expression takes its nodes' arithmetic into the steps that read it.
-struct Origins {
-  std::unordered_map<std::string, std::set<std::string>> unstored;
-
-  std::set<std::string> of(const std::string& node, const std::vector<std::string>& inputs) {
-    // Far more than an expression holds, unless the chain is of nodes that do nothing.
-    constexpr std::size_t most = 256;
-    std::set<std::string> nodes{node};
-    for (const std::string& input : inputs) {
-      const std::set<std::string>& more = unstored[input];
-      if (more.size() < most) nodes.insert(more.begin(), more.end());
-    }
-    return nodes;
-  }
-};
-
 void check_sizes(const Program& program, const Step& step) {
   try {
     const auto* reduce = std::get_if<Reduce>(&step.work);
@@ -138,7 +121,6 @@ Program lower_at_any_size(const Graph& graph, const std::vector<Shape>& inputs, 
     if (found == values.end()) fail(ErrorCode::unsupported, "'{}' is not computed", name);
     return found->second;
   };
-  Origins origins;
   for (const Node& node : graph.nodes) {
     Call call{builder, node, graph.opset, {}, {}};
     for (const std::string& name : node.inputs) {
@@ -148,20 +130,14 @@ Program lower_at_any_size(const Graph& graph, const std::vector<Shape>& inputs, 
     if (node.outputs.empty()) continue;
 
     builder.enter(node.name, precise.contains(node.name) || moves_precise_values(call));
-    const std::size_t first_step = program.steps.size();
-    const std::set<std::string> nodes = origins.of(node.name, node.inputs);
     std::vector<Value> results = lower_node(call);
     for (std::size_t i = 0; i < results.size(); ++i) {
       Value& value = results[i];
       value.use = call.uses[i];
       if (should_store(builder, program, value))
         value.expr = load(builder.stored(value), value.type);
-      if (!value.expr.plain_view() && !builder.is_constant(value)) {
-        origins.unstored[node.outputs[i]] = nodes;
-      }
       values[node.outputs[i]] = std::move(value);
     }
-    for (Step& step : std::span(program.steps).subspan(first_step)) step.nodes = nodes;
   }
 
   for (const TensorInfo& info : graph.outputs) {
@@ -170,7 +146,6 @@ Program lower_at_any_size(const Graph& graph, const std::vector<Shape>& inputs, 
     const View view =
         builder.allocate(info.type, value.shape, row_major(value.rank()), Storage::output);
     builder.store(view, value);
-    program.steps.back().nodes = origins.unstored[info.name];
     program.outputs.push_back(view);
   }
   return std::move(program);

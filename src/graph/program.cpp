@@ -1,8 +1,12 @@
 #include "graph/program.hpp"
 
+#include <framewell/limits.hpp>
+
 #include "core/shape.hpp"
 
 namespace framewell::graph {
+
+bool Buffer::within_limit() const { return elements <= limits::tensor_bytes / size_of(type); }
 
 Expr statistic(int index, DataType type) {
   return {{Term{.op = Op::accumulator, .type = type, .integer = index}}};

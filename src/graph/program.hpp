@@ -3,7 +3,6 @@
 #include <array>
 #include <functional>
 #include <optional>
-#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -30,6 +29,8 @@ struct Buffer {
 
   bool in_arena() const { return storage != Storage::constant && storage != Storage::external; }
   std::int64_t item_stride() const { return in_arena() ? elements : 0; }
+  /// Kernels count an item's elements in 32 bits, so a pass may not make one past the limit.
+  bool within_limit() const;
 };
 
 struct Map {
@@ -127,8 +128,6 @@ struct Step {
   std::string name;  ///< Of the node that it came from.
   View output;
   std::variant<Map, Reduce, Pool, Conv, MatMul, TopK, Rows, Attention> work;
-  /// All the nodes whose arithmetic it may hold. A pass that joins steps joins these.
-  std::set<std::string> nodes;
 };
 
 /// A model at one set of input shapes, as steps that each take about one kernel. It describes one

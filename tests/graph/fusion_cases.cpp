@@ -277,6 +277,26 @@ void norm_near_300(ModelBuilder& m) {
   s.show(s.spelled_norm(s.with("Add", s.with("Mul", halves, 290), 300)));
 }
 
+/// Once its copies are gone, one part of the concatenation is made from another.
+void part_from_part(ModelBuilder& m) {
+  const Sketch s{m};
+  const auto x = m.node("Mul", {m.input("x", {2, 8}), m.input("y", {2, 8})});
+  s.show(s.slice(s.along("Concat", {x, m.node("Tanh", {x})}, 0), 0, 1, 3));
+}
+
+/// Float16 would hold neither the scaled weights nor the results.
+void tiny_scales(ModelBuilder& m) {
+  const Sketch s{m};
+  const auto x = m.input("x", {1, 8, 4, 16});
+  const Shape window{2, 2};
+  s.show(s.with("Mul", s.linear(x, 16, 8), 1e-7F));
+  s.show(s.transpose(s.with("Div", s.linear(x, 16, 8), 1e7F), {3, 2, 1, 0}));
+  for (const auto& y :
+       {s.with("Mul", m.conv(x, 8, 8, 1), 1e-7F), s.with("Div", m.conv(x, 8, 8, 3), 1e7F)}) {
+    s.show(m.node("MaxPool", {y}, {{"kernel_shape", window}}));
+  }
+}
+
 }  // namespace
 
 const std::vector<Case>& fusion_cases() {
@@ -295,7 +315,9 @@ const std::vector<Case>& fusion_cases() {
                                        {"box_softmax", box_softmax},
                                        {"row_lengths", row_lengths},
                                        {"not_the_same_rows", not_the_same_rows},
-                                       {"norm_near_300", norm_near_300}};
+                                       {"norm_near_300", norm_near_300},
+                                       {"part_from_part", part_from_part},
+                                       {"tiny_scales", tiny_scales}};
   return cases;
 }
 

@@ -90,9 +90,14 @@ class Interpreter {
 
   HostArray array(int index) {
     if (index == sums_buffer) return {DataType::float32, sums_.data()};
-    const Buffer& buffer = program_.buffers[index];
+    Buffer& buffer = program_.buffers[index];
     if (buffer.storage == Storage::external) return {buffer.type, external_};
     if (buffer.storage == Storage::constant) {
+      if (buffer.type == DataType::float16 && buffer.constant.type() != buffer.type) {
+        // As an upload does.
+        buffer.constant =
+            tensor_of(buffer.type, {buffer.elements}, elements_of<float>(buffer.constant));
+      }
       return {buffer.constant.type(), const_cast<void*>(buffer.constant.view().data)};
     }
     return {buffer.type,

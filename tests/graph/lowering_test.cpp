@@ -133,10 +133,8 @@ TEST(Lowering, NamedNodesRunInFloat32AndTheRestDoNot) {
   m.output("y", m.conv(tamed, 16, 8, 1));
 
   Program program = lower(m.graph(), input_shapes(m.graph()), Precision::float16, precise);
-  std::set<std::string> named;
   std::vector<DataType> types;
   for (const graph::Step& step : program.steps) {
-    named.insert(step.nodes.begin(), step.nodes.end());
     if (std::holds_alternative<graph::Conv>(step.work) ||
         std::holds_alternative<graph::MatMul>(step.work)) {
       types.push_back(program.buffer(step.output).type);
@@ -144,7 +142,6 @@ TEST(Lowering, NamedNodesRunInFloat32AndTheRestDoNot) {
   }
   using enum DataType;
   EXPECT_THAT(types, ElementsAre(float16, float32, float32, float16));
-  EXPECT_THAT(named, testing::IsSupersetOf(precise));
   optimize(program);
   const TempFolder folder;
   expect_agreement(m.save(folder.path() / "model.onnx"), program,

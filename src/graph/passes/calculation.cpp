@@ -107,9 +107,8 @@ std::optional<Calculation> Calculation::of(const Step& step) {
   return result;
 }
 
-Step Calculation::joining(const Step& writer, const Step& reader) const {
-  Step step{reader.name, output, Map{rows.result}, reader.nodes};
-  step.nodes.insert(writer.nodes.begin(), writer.nodes.end());
+Step Calculation::as_step(const std::string& name) const {
+  Step step{name, output, Map{rows.result}};
   if (rows.reductions.empty()) return step;
   Rows work = rows;
   if (has_one_result_a_row()) {

@@ -21,8 +21,7 @@ struct Calculation {
 
   /// Nothing for the other kinds of step.
   static std::optional<Calculation> of(const Step& step);
-  /// In the place of `reader`, with the nodes of both.
-  Step joining(const Step& writer, const Step& reader) const;
+  Step as_step(const std::string& name) const;
 
   bool has_one_result_a_row() const;
   void for_each_expr(const std::function<void(Expr&)>& visit);

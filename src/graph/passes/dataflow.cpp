@@ -11,6 +11,21 @@ Dataflow::Dataflow(Program& program) : program_(program), places_(program.steps.
   }
 }
 
+const Dataflow::Steps& Dataflow::at(const std::vector<Steps>& table, std::size_t buffer) {
+  static const Steps none;
+  return buffer < table.size() ? table[buffer] : none;
+}
+
+std::vector<std::size_t> Dataflow::next_readers(int buffer, std::size_t index) const {
+  constexpr std::size_t most = 32;
+  const Steps& all = readers(buffer);
+  std::vector<std::size_t> next;
+  for (auto at = all.upper_bound(index); at != all.end() && next.size() < most; ++at) {
+    next.push_back(*at);
+  }
+  return next;
+}
+
 void Dataflow::note(std::size_t index) {
   readers_.resize(program_.buffers.size());
   writers_.resize(program_.buffers.size());

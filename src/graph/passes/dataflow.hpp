@@ -25,8 +25,11 @@ class Dataflow {
   }
   bool erased(std::size_t index) const { return places_[index] < 0; }
 
-  Steps readers(int buffer) const { return at(readers_, buffer); }
-  Steps writers(int buffer) const { return at(writers_, buffer); }
+  /// These two hold only until the next edit.
+  const Steps& readers(int buffer) const { return at(readers_, buffer); }
+  const Steps& writers(int buffer) const { return at(writers_, buffer); }
+  /// Those that follow a step, but so few that a search for its siblings takes a constant time.
+  std::vector<std::size_t> next_readers(int buffer, std::size_t index) const;
   /// Whether the step alone writes its buffer, which only other steps read.
   bool owns_output(std::size_t index) const;
   /// The one step that reads what this one owns.
@@ -39,9 +42,7 @@ class Dataflow {
   void finish();
 
  private:
-  static Steps at(const std::vector<Steps>& table, std::size_t buffer) {
-    return buffer < table.size() ? table[buffer] : Steps();
-  }
+  static const Steps& at(const std::vector<Steps>& table, std::size_t buffer);
   void note(std::size_t index);
 
   Program& program_;

@@ -51,9 +51,8 @@ class Candidate {
   int worth() const { return possible_ ? saved_ : -1; }
 
   void apply(Dataflow& flow) {
-    Step step{flow[replaced_[1]].name, output_, std::move(work_), std::move(nodes_)};
+    Step step{flow[replaced_[1]].name, output_, std::move(work_)};
     for (const std::size_t index : replaced_) {
-      step.nodes.insert(flow[index].nodes.begin(), flow[index].nodes.end());
       if (index != replaced_.back()) flow.erase(index);
     }
     flow.replace(replaced_.back(), std::move(step));
@@ -70,7 +69,7 @@ class Candidate {
   /// Goes back through the copies that were made for cuBLAS, and through scales if it may.
   View source_of(View view, bool may_scale) {
     while (true) {
-      const Dataflow::Steps writers = flow_.writers(view.buffer);
+      const Dataflow::Steps& writers = flow_.writers(view.buffer);
       const Map* map = writers.size() == 1 ? flow_.find<Map>(*writers.begin()) : nullptr;
       const auto scaled = map != nullptr ? scaled_term(map->expr) : std::nullopt;
       if (!scaled || scaled->first->op != Op::load || (scaled->second != 1 && !may_scale))
@@ -81,7 +80,6 @@ class Candidate {
       if (view.strides[3] == 1 && source->strides[3] > 1) return view;
       view = *source;
       scale_ *= scaled->second;
-      nodes_.insert(copy.nodes.begin(), copy.nodes.end());
       ++saved_;
     }
   }
@@ -143,7 +141,6 @@ class Candidate {
   double scale_ = 1;
   Attention work_;
   View output_;
-  std::set<std::string> nodes_;
 };
 
 bool is_bare_float16_product(const Program& program, const Dataflow& flow, std::size_t index) {

@@ -2,9 +2,9 @@
 #include <optional>
 #include <utility>
 
-#include "core/elements.hpp"
 #include "core/shape.hpp"
 #include "graph/passes/passes.hpp"
+#include "graph/passes/weights.hpp"
 
 namespace framewell::graph {
 namespace {
@@ -19,15 +19,8 @@ int find_accumulator(const Expr& expr) {
 std::optional<std::vector<float>> per_channel(const Program& program, const Term& term,
                                               std::int64_t channels) {
   if (term.op == Op::literal) return std::vector<float>(channels, static_cast<float>(term.number));
-  if (term.op != Op::load || program.buffer(term.view).storage != Storage::constant) return {};
-  if (footprint(sliced(term.view, 1, 0, 1)) != 1) return {};
-  const Tensor& tensor = program.buffer(term.view).constant;
-  std::vector<float> values(channels);
-  for (std::int64_t channel = 0; channel < channels; ++channel) {
-    values[channel] = load_element<float>(tensor.type(), tensor.view().data,
-                                          term.view.offset + channel * term.view.strides[1]);
-  }
-  return values;
+  if (!is_channel_constant(program, term)) return {};
+  return channel_values(program, term.view);
 }
 
 /// Leaves the epilogue as some function of (accumulator + bias).
@@ -53,10 +46,9 @@ void fold_affine(Program& program, Conv& conv, const View& output) {
   }
   conv.scale = std::move(scale);
 
-  const int buffer = static_cast<int>(program.buffers.size());
-  program.buffers.push_back({Storage::constant, program.buffer(conv.input).type, channels,
-                             tensor_of(DataType::float32, {channels}, bias)});
-  const Expr shift = load({buffer, 0, output.shape, {0, 1, 0, 0}}, DataType::float32);
+  const DataType type = program.buffer(conv.input).type;
+  const Expr shift =
+      load(add_constant(program, type, bias, output.shape, {0, 1, 0, 0}), DataType::float32);
   expr = substitute(expr, find_accumulator(expr),
                     combine(Op::add, DataType::float32, {accumulator(), shift}));
 }
@@ -99,7 +91,6 @@ void fuse_epilogues(Program& program) {
     if (load_index) {
       conv->epilogue = substitute(*expr_of(steps[reading[0]]), *load_index, conv->epilogue);
       step.output = steps[reading[0]].output;
-      step.nodes.insert(steps[reading[0]].nodes.begin(), steps[reading[0]].nodes.end());
     }
     fold_affine(program, *conv, step.output);
     if (load_index) {
@@ -125,7 +116,6 @@ void split_epilogues(Program& program, const std::vector<bool>& chosen) {
     Step map{step.name, output,
              Map{substitute(epilogue, find_accumulator(epilogue),
                             load(step.output, DataType::float32))}};
-    map.nodes = step.nodes;
     steps.push_back(std::move(map));
   }
   program.steps = std::move(steps);

@@ -3,6 +3,7 @@
 #include <valarray>
 
 #include "core/shape.hpp"
+#include "graph/activation.hpp"
 #include "graph/passes/calculation.hpp"
 #include "graph/passes/curves.hpp"
 #include "graph/passes/dataflow.hpp"
@@ -159,6 +160,12 @@ void absorb_reader(Program& program, Dataflow& flow, std::size_t index, std::siz
   // cuBLAS has GELU only by tanh, whose distance from erf's is below float16's rounding alone.
   const auto type = sum_type(program, flow, operands, map->output, affine);
   if (!type || (curve == MatMul::Curve::gelu && type != DataType::float16)) return;
+  // What underflows is negligible beside a float16 residual, as in a layer scale.
+  const bool negligible = affine.residual && type == DataType::float16;
+  if (operands == DataType::float16 && !negligible &&
+      std::any_of(std::begin(affine.scale), std::end(affine.scale), is_tiny_scale)) {
+    return;
+  }
   const std::optional<View> weights = scaled_weights(program, product.right, affine.scale);
   if (!weights) return;
 
@@ -175,7 +182,6 @@ void absorb_reader(Program& program, Dataflow& flow, std::size_t index, std::siz
     addend.type = *type;
     addend.precise = *type == DataType::float32;  // Its own product may not narrow it later.
   }
-  step.nodes.insert(flow[reader].nodes.begin(), flow[reader].nodes.end());
   flow.erase(index);
   flow.replace(reader, std::move(step));
 }

@@ -63,7 +63,7 @@ std::optional<Step> with_rows_inlined(const Step& writer, const Calculation& fir
   both->replace_load(first.output, first.rows.result);
   const std::int64_t length = element_count(first.rows.shape) / element_count(first.rows.kept);
   if (!both->fits() || (length > longest_mapped_row && !both->has_one_result_a_row())) return {};
-  return both->joining(writer, reader);
+  return both->as_step(reader.name);
 }
 
 /// Each reader gets its own copy of the reductions. Those of one chain meet again at its end.

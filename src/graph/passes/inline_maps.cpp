@@ -30,7 +30,7 @@ std::optional<Step> with_map_inlined(const Step& map, const Step& reader, Calcul
     if (!expr) return {};
     work.replace_load(view, *expr);
   }
-  return work.fits() ? std::optional(work.joining(map, reader)) : std::nullopt;
+  return work.fits() ? std::optional(work.as_step(reader.name)) : std::nullopt;
 }
 
 /// How many elements of a buffer its readers load in all. Nothing unless they are calculations.
@@ -110,9 +110,12 @@ std::vector<Step> cut_at_parts(const Dataflow& flow, const Step& reader, int buf
 void split_join(const Program& program, Dataflow& flow, int buffer) {
   constexpr std::size_t most_parts = 8;
   const Dataflow::Steps parts = flow.writers(buffer);
-  const auto is_map = [&](std::size_t part) { return flow.find<Map>(part) != nullptr; };
+  // A part that is made from another needs that one to be stored.
+  const auto stands_alone = [&](std::size_t part) {
+    return flow.find<Map>(part) != nullptr && !flow.readers(buffer).contains(part);
+  };
   if (parts.size() < 2 || parts.size() > most_parts) return;
-  if (!std::all_of(parts.begin(), parts.end(), is_map)) return;
+  if (!std::all_of(parts.begin(), parts.end(), stands_alone)) return;
   const std::optional<std::int64_t> loads = loads_from(flow, buffer);
   if (!loads || *loads > program.buffers[buffer].elements) return;
 

@@ -36,6 +36,7 @@ void merge(Program& program, Dataflow& flow, const std::vector<std::size_t>& sib
   const Shape shape{1, whole.output.shape[1], columns};
   Buffer buffer = program.buffer(whole.output);
   buffer.elements = element_count(shape);
+  if (!buffer.within_limit()) return;
   whole.output = {static_cast<int>(program.buffers.size()), 0, shape, dense_strides(shape)};
   program.buffers.push_back(buffer);
 
@@ -61,13 +62,13 @@ void merge(Program& program, Dataflow& flow, const std::vector<std::size_t>& sib
       std::copy(shift.begin(), shift.end(), &bias[first]);
     }
     const View place = sliced(whole.output, 2, first, step.output.shape[2]);
-    for (const std::size_t reader : flow.readers(step.output.buffer)) {
+    const Dataflow::Steps readers = flow.readers(step.output.buffer);
+    for (const std::size_t reader : readers) {
       Step moved = flow[reader];
       for_each_read(
           moved, [&](View& view) { view = translated(view, step.output, place).value_or(view); });
       flow.replace(reader, std::move(moved));
     }
-    whole.nodes.insert(step.nodes.begin(), step.nodes.end());
     if (index != siblings[0]) flow.erase(index);
     first += round_up(step.output.shape[2], vector);
   }
@@ -85,8 +86,8 @@ void merge_products(Program& program) {
     if (!may_merge(program, flow, index)) continue;
     const MatMul& first = *flow.find<MatMul>(index);
     std::vector<std::size_t> siblings{index};
-    for (const std::size_t other : flow.readers(first.left.buffer)) {
-      if (other <= index || !may_merge(program, flow, other)) continue;
+    for (const std::size_t other : flow.next_readers(first.left.buffer, index)) {
+      if (!may_merge(program, flow, other)) continue;
       const MatMul& next = *flow.find<MatMul>(other);
       if (same_elements(next.left, first.left) && next.curve == first.curve &&
           program.buffer(flow[other].output).type == program.buffer(flow[index].output).type) {

@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <map>
 
 #include "core/elements.hpp"
 #include "core/shape.hpp"
+#include "graph/passes/dataflow.hpp"
 #include "graph/passes/passes.hpp"
 #include "graph/passes/relocation.hpp"
+#include "graph/passes/weights.hpp"
 
 namespace framewell::graph {
 namespace {
@@ -13,17 +16,12 @@ std::int64_t channel_pitch(const Program& program, const View& output) {
   return program.buffer(output).elements / (element_count(output.shape) / output.shape[1]);
 }
 
-bool is_channel_constant(const Program& program, const View& view) {
-  return program.buffer(view).storage == Storage::constant && footprint(sliced(view, 1, 0, 1)) == 1;
-}
-
 bool are_siblings(const Program& program, const Step& a, const Step& b) {
   const auto* x = std::get_if<Conv>(&a.work);
   const auto* y = std::get_if<Conv>(&b.work);
   if (x == nullptr || y == nullptr || x->groups != 1 || y->groups != 1) return false;
   const auto same_term = [&](const Term& s, Term t) {
-    if (s.op == Op::load && t.op == Op::load && is_channel_constant(program, s.view) &&
-        is_channel_constant(program, t.view)) {
+    if (is_channel_constant(program, s) && is_channel_constant(program, t)) {
       t.view = s.view;
     } else if (s.reads()) {
       return false;
@@ -53,16 +51,6 @@ std::vector<float> one_after_another(std::vector<float> first, const std::vector
   return first;
 }
 
-std::vector<float> channel_values(const Program& program, const View& view) {
-  const Tensor& tensor = program.buffer(view).constant;
-  std::vector<float> values(view.shape[1]);
-  for (std::int64_t channel = 0; channel < view.shape[1]; ++channel) {
-    values[channel] = load_element<float>(tensor.type(), tensor.view().data,
-                                          view.offset + channel * view.strides[1]);
-  }
-  return values;
-}
-
 void absorb(Program& program, Step& step, const Step& sibling) {
   auto& conv = std::get<Conv>(step.work);
   const auto& other = std::get<Conv>(sibling.work);
@@ -82,52 +70,61 @@ void absorb(Program& program, Step& step, const Step& sibling) {
     const std::vector<float> values =
         one_after_another(channel_values(program, view),
                           channel_values(program, other.epilogue.terms[i].view), own, both);
-    program.buffers.push_back({Storage::constant, program.buffer(view).type, both,
-                               tensor_of(DataType::float32, {both}, values)});
-    view = {static_cast<int>(program.buffers.size()) - 1, 0, step.output.shape, {0, 1, 0, 0}};
+    view =
+        add_constant(program, program.buffer(view).type, values, step.output.shape, {0, 1, 0, 0});
   }
-  step.nodes.insert(sibling.nodes.begin(), sibling.nodes.end());
 }
 
 /// Moves both their buffers into a wider one, unless some step could then not run.
-bool join_buffers(Program& program, const View& first, const View& second) {
+bool join_buffers(Program& program, Dataflow& flow, const View& first, const View& second) {
   const std::int64_t own = channel_pitch(program, first);
   const std::int64_t pitch = own + second.shape[1];
   const int joined = static_cast<int>(program.buffers.size());
   Buffer buffer = program.buffer(first);
   buffer.elements = buffer.elements / own * pitch;
+  if (!buffer.within_limit()) return false;
   program.buffers.push_back(buffer);
-  std::vector<Step> steps = program.steps;
-  const bool possible = std::all_of(steps.begin(), steps.end(), [&](Step& step) {
-    return relocate(program, step, first.buffer, {joined, 0, own, pitch}) &&
-           relocate(program, step, second.buffer, {joined, own, second.shape[1], pitch});
-  });
-  if (possible) program.steps = std::move(steps);
-  return possible;
+  std::map<std::size_t, Step> moved;
+  for (const int old : {first.buffer, second.buffer}) {
+    for (const std::size_t index : flow.readers(old)) moved.emplace(index, flow[index]);
+    for (const std::size_t index : flow.writers(old)) moved.emplace(index, flow[index]);
+  }
+  for (auto& [index, step] : moved) {
+    if (!relocate(program, step, first.buffer, {joined, 0, own, pitch}) ||
+        !relocate(program, step, second.buffer, {joined, own, second.shape[1], pitch})) {
+      return false;
+    }
+  }
+  for (auto& [index, step] : moved) flow.replace(index, std::move(step));
+  return true;
+}
+
+void merge_pair(Program& program, Dataflow& flow, std::size_t early, std::size_t late) {
+  const bool in_order = can_follow(program, flow[early].output, flow[late].output);
+  const Step& first = flow[in_order ? early : late];
+  const Step& second = flow[in_order ? late : early];
+  if (!can_follow(program, first.output, second.output) ||
+      !join_buffers(program, flow, first.output, second.output)) {
+    return;
+  }
+  Step both = first;
+  absorb(program, both, second);
+  flow.erase(late);
+  flow.replace(early, std::move(both));
 }
 
 }  // namespace
 
 void merge_siblings(Program& program) {
-  std::vector<Step>& steps = program.steps;
-  std::vector<bool> merged(steps.size(), false);
-  for (std::size_t early = 0; early < steps.size(); ++early) {
-    if (merged[early] || !std::holds_alternative<Conv>(steps[early].work)) continue;
-    for (std::size_t late = early + 1; late < steps.size(); ++late) {
-      if (merged[late] || !are_siblings(program, steps[early], steps[late])) continue;
-      const bool in_order = can_follow(program, steps[early].output, steps[late].output);
-      const std::size_t first = in_order ? early : late;
-      const std::size_t second = in_order ? late : early;
-      if (!can_follow(program, steps[first].output, steps[second].output) ||
-          !join_buffers(program, steps[first].output, steps[second].output)) {
-        continue;
-      }
-      absorb(program, steps[first], steps[second]);
-      if (!in_order) std::swap(steps[early], steps[late]);
-      merged[late] = true;
+  Dataflow flow(program);
+  for (std::size_t early = 0; early < flow.size(); ++early) {
+    const Conv* conv = flow.find<Conv>(early);
+    if (conv == nullptr) continue;
+    for (const std::size_t late : flow.next_readers(conv->input.buffer, early)) {
+      if (are_siblings(program, flow[early], flow[late])) merge_pair(program, flow, early, late);
     }
   }
-  erase_steps(program, merged);
+  flow.finish();
 }
 
 }  // namespace framewell::graph

@@ -10,6 +10,16 @@ std::vector<float> constant_values(const Program& program, const View& view) {
   return elements_of<float>(Tensor({whole.type(), view.shape, data, view.strides, {}}));
 }
 
+bool is_channel_constant(const Program& program, const Term& term) {
+  return term.op == Op::load && term.type == DataType::float32 &&
+         program.buffer(term.view).storage == Storage::constant &&
+         footprint(sliced(term.view, 1, 0, 1)) == 1;
+}
+
+std::vector<float> channel_values(const Program& program, const View& view) {
+  return constant_values(program, {view.buffer, view.offset, {view.shape[1]}, {view.strides[1]}});
+}
+
 View add_constant(Program& program, DataType type, const std::vector<float>& values, Shape shape,
                   Shape strides) {
   const std::int64_t count = std::ssize(values);
