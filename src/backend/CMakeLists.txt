@@ -1,2 +1,2 @@
-framewell_library(backend DEPENDS graph heads
+framewell_library(backend DEPENDS device graph heads
   LIBRARIES framewell_onnxruntime_headers PkgConfig::XXHASH)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -13,7 +14,9 @@ namespace framewell {
 class DiskCache {
  public:
   /// An empty folder turns it off. `context` is whatever else the values depend on.
-  DiskCache(std::filesystem::path folder, std::string context, Log log);
+  /// Before its first write, it cuts the folder down to `most_bytes` of the entries used last.
+  DiskCache(std::filesystem::path folder, std::string context, Log log,
+            std::int64_t most_bytes = std::int64_t{2} << 30);
 
   std::optional<std::string> find(const std::string& key) const;
   /// For one thread at a time. After a failure it stores nothing more.
@@ -25,6 +28,8 @@ class DiskCache {
   std::filesystem::path folder_;
   std::string context_;
   Log log_;
+  std::int64_t most_bytes_;
+  bool trimmed_ = false;
   bool writable_ = true;
 };
 
