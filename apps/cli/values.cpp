@@ -30,6 +30,11 @@ std::string_view trimmed(std::string_view text) {
 
 // Empty unless all are positive whole numbers.
 Shape sides_in(std::string_view text) {
+  // As Python and the library's own messages print a shape.
+  if (text.size() > 2 && (text.starts_with('[') || text.starts_with('(')) &&
+      (text.ends_with(']') || text.ends_with(')'))) {
+    text = text.substr(1, text.size() - 2);
+  }
   Shape sides;
   for (const std::string_view piece : split(text, "xX,")) {
     sides.push_back(number_in<std::int64_t>(piece).value_or(0));
@@ -115,11 +120,9 @@ void parse_shape(std::string_view text, ModelOptions& model) {
   if (ends.size() > 2 || range.least.empty() || range.least.size() != range.most.size()) {
     refuse("expected an input's name and sides, as in x=1x3x48x320 or x=1x3x48x32:32x3x48x1280");
   }
-  if (ends.size() == 2) {
-    model.ranges[name] = range;
-  } else {
-    model.shapes[name] = range.least;
-  }
+  const bool first = ends.size() == 2 ? model.ranges.emplace(name, range).second
+                                      : model.shapes.emplace(name, range.least).second;
+  if (!first) refuse("an input has one shape or one range, as in x=1x3x48x32:32x3x48x1280");
 }
 
 std::vector<int> parse_classes(const std::vector<std::string>& lists,

@@ -52,6 +52,7 @@ def test_text_is_printed(reader: Path, photo: Path, device: str) -> None:
     ("shape", "message"),
     [
         ("x=1x3x8x32:1x3x8x16", "least of each side first"),
+        ("x=[1, 3, 8, 32]:(1,3,8,16)", "1x3x8x32:1x3x8x16"),
         ("x=1x3x8x16:1x3x8", "x=1x3x48x32:32x3x48x1280"),
         ("x=1x3x8x16:", "x=1x3x48x32:32x3x48x1280"),
         ("x=1x3x9x16:1x3x9x32", "must fill in"),
@@ -60,3 +61,8 @@ def test_text_is_printed(reader: Path, photo: Path, device: str) -> None:
 )
 def test_a_bad_range(reader: Path, photo: Path, shape: str, message: str) -> None:
     run(reader, "--device=cpu", f"--shape={shape}", photo).assert_one_message(2, message)
+
+
+def test_a_second_shape_does_not_silently_replace_the_first(reader: Path, photo: Path) -> None:
+    shapes = ["--shape=x=1x3x8x16", "--shape=x=1x3x8x32"]
+    run(reader, "--device=cpu", *shapes, photo).assert_one_message(2, "one shape or one range")
