@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 #include "core/fail.hpp"
 #include "core/os.hpp"
@@ -20,6 +21,19 @@ bool looks_like_utf8(std::string_view text) {
     owed = ones == 1 ? owed - 1 : std::max(ones - 1, 0);
   }
   return owed == 0;
+}
+
+bool is_at_most_one_character(std::string_view entry) {
+  const auto starts_one = [](char byte) {
+    return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80;
+  };
+  return std::ranges::count_if(entry, starts_one) <= 1;
+}
+
+/// An empty line, or a word such as "blank" above single characters, can be no character itself.
+bool starts_with_the_blank(std::span<const std::string> entries) {
+  return entries[0].empty() || (!is_at_most_one_character(entries[0]) &&
+                                std::ranges::all_of(entries.subspan(1), is_at_most_one_character));
 }
 
 }  // namespace
@@ -48,8 +62,16 @@ std::optional<std::vector<std::string>> complete_dictionary(std::vector<std::str
                                                             int classes) {
   const std::int64_t missing = classes - std::ssize(entries);
   if (entries.empty() || missing < 0 || missing > 2) return std::nullopt;
-  if (missing == 2) entries.emplace_back(" ");
-  if (missing > 0) entries.emplace(entries.begin());
+  const bool has_blank = missing == 0 || (missing == 1 && starts_with_the_blank(entries));
+  const auto empty = std::ranges::find(entries, "");
+  if (missing == 1 && !has_blank && empty != entries.end()) {
+    fail(ErrorCode::invalid_argument,
+         "line {} of the dictionary is empty, and would move all the characters after it; remove "
+         "it, or if it is a class, add a first line for the blank",
+         empty - entries.begin() + 1);
+  }
+  if (!has_blank) entries.emplace(entries.begin());
+  if (std::ssize(entries) < classes) entries.emplace_back(" ");
   return entries;
 }
 

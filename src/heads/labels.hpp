@@ -19,8 +19,8 @@ std::string read_labels_text(const std::filesystem::path& path);
 /// at the end.
 std::vector<std::string> split_dictionary(std::string_view text);
 
-/// One for each class: the blank goes before the entries where they are one short, and a space
-/// after them too where they are two short. Nothing for any other count.
+/// One for each class: the entries may lack the blank before them, a space after them, or both.
+/// Nothing for any other count. Throws where an empty line leaves it open what they lack.
 std::optional<std::vector<std::string>> complete_dictionary(std::vector<std::string> entries,
                                                             int classes);
 

@@ -24,6 +24,18 @@ double bend(const Point& a, const Point& b, const Point& c) {
   return (double{b.x} - a.x) * (double{c.y} - b.y) - (double{b.y} - a.y) * (double{c.x} - b.x);
 }
 
+bool lies_beyond_an_edge(const Quad& shape, const Quad& convex) {
+  const auto& corners = convex.corners;
+  const double inwards = bend(corners[0], corners[1], corners[2]);
+  for (int i = 0; i < 4; ++i) {
+    const auto beyond = [&](Point p) {
+      return inwards * bend(corners[i], corners[(i + 1) % 4], p) <= 0;
+    };
+    if (std::ranges::all_of(shape.corners, beyond)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Quad quad_of(const Box& box) {
@@ -41,21 +53,23 @@ void check_region(const Frame& frame, const Quad& quad) {
     for (const Point& corner : corners) text += fmt::format(" ({},{})", corner.x, corner.y);
     fail(ErrorCode::invalid_argument, "the region{} {}", text, fault());
   };
-  const auto all = [&](const auto& test) { return std::ranges::all_of(corners, test); };
   constexpr float reach = 2 * limits::frame_side;
-  require(all([](Point p) { return std::abs(p.x) <= reach && std::abs(p.y) <= reach; }),
+  require(std::ranges::all_of(
+              corners, [](Point p) { return std::abs(p.x) <= reach && std::abs(p.y) <= reach; }),
           [&] { return fmt::format("must have finite coordinates within {} of 0", reach); });
 
   const double first = bend(corners[3], corners[0], corners[1]);
+  require(first != 0 || bend(corners[1], corners[2], corners[3]) != 0, [] {
+    return "must have an area; a box ends with its right and bottom edges, not a width and height";
+  });
   for (int i = 0; i < 4; ++i) {
     require(first * bend(corners[i], corners[(i + 1) % 4], corners[(i + 2) % 4]) > 0,
             [] { return "must be convex and have an area, with its corners in order round it"; });
   }
-  const bool outside = all([](Point p) { return p.x <= 0; }) ||
-                       all([](Point p) { return p.y <= 0; }) ||
-                       all([&](Point p) { return p.x >= frame.width(); }) ||
-                       all([&](Point p) { return p.y >= frame.height(); });
-  require(!outside, [&] {
+  // Two convex shapes that do not meet are parted by an edge of one of them.
+  const Quad whole =
+      quad_of({0, 0, static_cast<float>(frame.width()), static_cast<float>(frame.height())});
+  require(!lies_beyond_an_edge(quad, whole) && !lies_beyond_an_edge(whole, quad), [&] {
     return fmt::format("lies outside the frame of {}x{}", frame.width(), frame.height());
   });
 }

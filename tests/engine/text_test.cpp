@@ -102,7 +102,13 @@ TEST_P(EngineOn, ADictionaryFileKeepsItsSpacesAndBlankLines) {
   EXPECT_THAT(read_with("\xEF\xBB\xBF"
                         "a\r\n \r\nc\r\n\r\n"),
               ElementsAre("", "a", " ", "c", " "));
-  EXPECT_THAT(read_with("\nb \n\nd"), ElementsAre("", "", "b ", "", "d"));
+  EXPECT_THAT(read_with("\nb \nd"), ElementsAre("", "", "b ", "d", " "));
+  EXPECT_THAT(read_with("a\n\nd"), ElementsAre("", "a", "", "d", " "));
+  EXPECT_THAT(read_with("<s>\nab\nc\nd"), ElementsAre("", "<s>", "ab", "c", "d"));
+  // A line too many must not move every character on by one.
+  EXPECT_THAT(read_with("\na\nb\n蓝\n"), ElementsAre("", "a", "b", "蓝", " "));
+  EXPECT_THAT(read_with("blank\na\nb\n蓝\n"), ElementsAre("blank", "a", "b", "蓝", " "));
+  EXPECT_TRUE(fails(ErrorCode::invalid_argument, "line 2 of", [&] { read_with("a\n\nb\nc"); }));
   EXPECT_THAT(read_with("<blank>\na\nb\nc\n \n"), ElementsAre("<blank>", "a", "b", "c", " "));
   for (const char* wrong : {"a\nb\n", "a\nb\nc\nd\ne\nf"}) {
     EXPECT_TRUE(fails(ErrorCode::invalid_argument, "has 5 classes", [&] { read_with(wrong); }));
@@ -181,7 +187,16 @@ TEST_P(EngineOn, EachRegionHasItsOwnStatusAndItsCornersTurnItUpright) {
                                    HasSubstr("outside the frame of 64x80"), HasSubstr("finite"),
                                    HasSubstr("an area")));
   }
-  EXPECT_TRUE(engine.infer(page, std::vector<Box>{{64, 16, 0, 0}}).at(0).error);
+  EXPECT_THAT(engine.infer(page, std::vector<Box>{{64, 16, 0, 0}}).at(0).error.value().what(),
+              HasSubstr("not a width and height"));
+  // Each passes a corner of the frame aslant, on the outside and then on the inside.
+  const std::vector<Quad> aslant{{{{{-30, 20}, {20, -30}, {10, -40}, {-40, 10}}}},
+                                 {{{{-40, 10}, {10, -40}, {20, -30}, {-30, 20}}}},
+                                 {{{{-30, 40}, {40, -30}, {10, -40}, {-40, 10}}}}};
+  const std::vector<Result> passing = engine.infer(page, aslant);
+  EXPECT_THAT(passing[0].error.value().what(), HasSubstr("outside the frame"));
+  EXPECT_THAT(passing[1].error.value().what(), HasSubstr("outside the frame"));
+  EXPECT_FALSE(passing[2].error);
   EXPECT_TRUE(engine.infer(Frame(), regions).at(0).error);
   EXPECT_TRUE(engine.submit(page, std::span<const Box>()).get().empty());
 }
