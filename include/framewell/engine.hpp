@@ -75,8 +75,8 @@ class FRAMEWELL_API Engine {
   /// What the network sees of a frame: float32, in the shape of its input for a batch of one.
   Tensor prepare(const Frame& frame, const std::optional<Quad>& region = std::nullopt) const;
 
-  /// Times each step of the network alone, at the first shape that was warmed up. Only the `cuda`
-  /// back end can, and other work on the GPU disturbs it.
+  /// Times each step of the network alone, at the frames' largest size, or without frames the
+  /// largest shape that was declared. Only the `cuda` back end can, and other GPU work disturbs it.
   std::vector<LayerTime> profile(int batch) const;
 
   const ModelInfo& info() const noexcept;

@@ -92,7 +92,7 @@ struct ModelOptions {
   /// Class names or a recogniser's dictionary, one a line; else those in the metadata.
   std::filesystem::path labels;
   InputOptions input;
-  /// The shapes to warm up, for raw inputs that have open axes besides the batch.
+  /// A shape to warm up, for inputs that have open axes. Unlike a range, it refuses no other.
   std::map<std::string, Shape> shapes;
   /// Steps across these are warmed up, and a shape outside them is refused. A range of batch sizes
   /// takes the place of `max_batch`.

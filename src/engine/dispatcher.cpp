@@ -21,10 +21,6 @@ schedule::Demand demand_of(const Request& request) {
   return demand;
 }
 
-Shapes without_rows(const Shapes& shapes) {
-  return common_rows(shapes) ? with_rows(shapes, 1) : shapes;
-}
-
 }  // namespace
 
 Dispatcher::Dispatcher(std::string name, int max_queue, Log log)

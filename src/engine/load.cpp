@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "core/os.hpp"
 #include "engine/engine_impl.hpp"
+#include "engine/misfit.hpp"
 #include "engine/overflow/guard.hpp"
 
 namespace framewell {
@@ -41,6 +42,27 @@ void check_choice(const ModelOptions& options, const Hardware& hardware) {
   }
 }
 
+/// Lays a failure to the smallest or the largest of the user's shapes, where it lies with them.
+Error blame_shapes(const Model& model, const Error& error) {
+  std::vector<Shapes> known = model.tensor_shapes;
+  if (model.canvases) known.push_back(model.canvases->all().front());
+  const bool rejected =
+      error.code() == ErrorCode::invalid_argument || error.code() == ErrorCode::invalid_model;
+  if (!rejected || known.empty()) return error;
+  const auto [least, most] = std::ranges::minmax(known, {}, without_rows);
+  if (const std::optional<Error> misfit = find_misfit(*model.graph, most)) return *misfit;
+  return least == most ? error : find_misfit(*model.graph, least).value_or(error);
+}
+
+std::shared_ptr<Engine::Impl> start_engine(const Model& model, const ModelOptions& options,
+                                           const Venue& venue, const Log& log) {
+  try {
+    return std::make_shared<Engine::Impl>(model, options, venue, log);
+  } catch (const Error& error) {
+    throw blame_shapes(model, error);
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<Engine::Impl> load_engine(const std::filesystem::path& path,
@@ -72,7 +94,7 @@ std::shared_ptr<Engine::Impl> load_engine(const std::filesystem::path& path,
                         slots,
                         hardware.gpu,
                         findings};
-      return std::make_shared<Engine::Impl>(model, options, venue, log);
+      return start_engine(model, options, venue, log);
     } catch (const Error& error) {
       const bool beyond_cuda = error.code() == ErrorCode::unsupported;
       if (!beyond_cuda && (only_cuda || !model.not_cuda)) throw;
@@ -86,7 +108,7 @@ std::shared_ptr<Engine::Impl> load_engine(const std::filesystem::path& path,
   const Device& device = provider == "cpu" ? *hardware.host : *hardware.best();
   const Venue venue{onnxruntime::make_backend(open_session(), hardware.host, log), "onnxruntime",
                     device.name(), slots, hardware.best()};
-  return std::make_shared<Engine::Impl>(model, options, venue, log);
+  return start_engine(model, options, venue, log);
 }
 
 }  // namespace framewell

@@ -9,6 +9,7 @@
 #include "core/elements.hpp"
 #include "core/fail.hpp"
 #include "core/shape.hpp"
+#include "engine/misfit.hpp"
 #include "engine/warmup.hpp"
 #include "graph/analysis.hpp"
 #include "graph/lower.hpp"
@@ -126,7 +127,8 @@ std::optional<Shapes> try_lowering(Model& model, const std::optional<Shapes>& in
       return outputs;
     } catch (const Error& error) {
       // On the CPU, ONNX Runtime is the judge of whether the model is valid.
-      model.not_cuda = error;
+      const bool rejected = error.code() == ErrorCode::invalid_model;
+      model.not_cuda = rejected ? find_misfit(*model.graph, *inputs).value_or(error) : error;
     }
   } else {
     model.not_cuda = unsupported_at_any_shape(*model.graph);
@@ -146,7 +148,11 @@ std::optional<Shapes> declared_or_probed(const graph::Graph& graph, const Shapes
   std::vector<Tensor> samples;
   for (const TensorInfo& input : graph.inputs)
     samples.push_back(sample_input(input.type, inputs[samples.size()], 0));
-  return shapes_of(probe(samples));
+  try {
+    return shapes_of(probe(samples));
+  } catch (const Error& error) {
+    throw find_misfit(graph, inputs).value_or(error);
+  }
 }
 
 void find_vision(Model& model, const Shapes& input_shapes, const Shapes& output_shapes,
@@ -218,8 +224,11 @@ Model read_model(const std::filesystem::path& path, const ModelOptions& options,
   if (image && outputs) {
     find_vision(model, *first, *outputs, options);
   } else if (image) {
+    const bool misfit = model.not_cuda && model.not_cuda->code() == ErrorCode::invalid_argument;
     model.info.why_no_frames =
-        "the model does not declare its outputs' shapes, so its head is found when it is loaded";
+        misfit ? model.not_cuda->what()
+               : "the model does not declare its outputs' shapes, so its head is found when it is "
+                 "loaded";
   }
   if (model.vision) {
     // A hint that names the frames' own size asks for that one alone.

@@ -101,9 +101,11 @@ void Programs::load(const Model& model, const std::function<void(const WarmupSte
     if (need.inputs == model.lowered_at) compilation.lowered = model.lowered;
   }
   if (drafts.empty()) return;
-  first_known_ = needs.front().inputs;
-  std::ranges::stable_sort(
-      drafts, {}, [](const Draft& draft) { return elements_in(draft.compilation.inputs); });
+  // By the row first: a shape that the model rejects has no proof, and so has kept all its rows.
+  std::ranges::stable_sort(drafts, {}, [](const Draft& draft) {
+    const Shapes& item = draft.compilation.inputs;
+    return std::pair(elements_in(without_rows(item)), elements_in(item));
+  });
   // Beside the compilation, so that a first request of several rows need not wait for it.
   std::future<void> proofs;
   if (open_batch_ && backend_->specialises()) {
@@ -113,9 +115,22 @@ void Programs::load(const Model& model, const std::function<void(const WarmupSte
   }
   // The largest goes first, so that the others fit into the memory that it takes.
   build(drafts.back());
-  on_all_cores(drafts.size() - 1, [&](std::size_t index) { build(drafts[index]); });
-
+  on_all_cores(drafts.size() - 1, [&](std::size_t index) {
+    const Compilation& compilation = drafts[index].compilation;
+    try {
+      build(drafts[index]);
+    } catch (const Error& error) {
+      // The steps between a range's ends are our own guess at what the model can take.
+      const bool guess = index > 0 && !model.ranges.empty() && !compilation.vision;
+      if (!guess || error.code() != ErrorCode::invalid_model) throw;
+      log_.info("{} is not warmed up at {}: {}", common_.name, to_string(compilation.inputs),
+                error.what());
+    }
+  });
   if (proofs.valid()) proofs.get();
+  std::erase_if(drafts, [&](const Draft& draft) {
+    return !draft.program && known_.erase(draft.compilation.inputs) > 0;
+  });
 
   const auto report = [&](const WarmupStep& step) {
     warmup_.push_back(step);
@@ -135,8 +150,10 @@ void Programs::load(const Model& model, const std::function<void(const WarmupSte
     singly = singly || items < most;
     open_lanes(draft, items);
     known_[item] = draft.program;
-    cache_.exempt(*draft.program);
+    cache_.exempt(draft.program);
   }
+  const auto is_warm = [&](const Need& need) { return known_.contains(need.inputs); };
+  first_known_ = std::ranges::find_if(needs, is_warm)->inputs;
   batch_in_effect_ = known_.at(first_known_)->frames.max_batch;
 }
 
@@ -165,15 +182,18 @@ Route Programs::compile(const Need& need) {
   if (std::shared_ptr<const Program> program = look_up(item)) return {std::move(program), jobs};
 
   Draft draft{compilation_of(item)};
-  try {
+  const auto make = [&] {
     build(draft);
+    open_lanes(draft, backend_->specialises() ? rehearse(draft, {.log = log_})
+                                              : draft.program->executable->max_items());
+  };
+  try {
+    make();
   } catch (const Error& error) {
     if (error.code() != ErrorCode::out_of_memory || !cache_.clear()) throw;
-    build(draft);
+    draft.program.reset();
+    make();
   }
-  const bool slow_at_first = backend_->specialises();
-  open_lanes(draft, slow_at_first ? rehearse(draft, {.log = log_})
-                                  : draft.program->executable->max_items());
   cache_.add(item, draft.program);
   return {draft.program, jobs};
 }

@@ -1,18 +1,22 @@
 #include "engine/shape_cache.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace framewell {
 namespace {
 
-/// For a program's own bookkeeping, so that even those that hold no buffer are bounded.
+/// For a program's own bookkeeping.
 constexpr std::int64_t least_program_bytes = 64 << 10;
+
+/// Each request looks through them.
+constexpr std::size_t most_programs = 1024;
 
 }  // namespace
 
-void ShapeCache::exempt(const Program& program) {
-  const std::lock_guard lock(mutex_);
-  for (const auto& holding : program.executable->holdings()) ++holders_[holding.first];
+void ShapeCache::exempt(std::shared_ptr<const Program> program) {
+  const std::lock_guard changing(changing_);
+  exempt_.push_back(std::move(program));
 }
 
 std::shared_ptr<const Program> ShapeCache::find(const Need& item) {
@@ -24,36 +28,54 @@ std::shared_ptr<const Program> ShapeCache::find(const Need& item) {
 }
 
 void ShapeCache::add(const Need& item, std::shared_ptr<const Program> program) {
-  Holdings holdings = program->executable->holdings();
-  holdings[program.get()] = least_program_bytes;
-  std::list<Entry> evicted;
-  const std::lock_guard lock(mutex_);
-  for (const auto& [what, bytes] : holdings) {
-    if (holders_[what]++ == 0) bytes_ += bytes;
+  const std::lock_guard changing(changing_);
+  // All is counted afresh, since a program that has met an overflow holds other things.
+  std::unordered_set<const void*> counted;
+  const auto count = [&](const Program& holder) {
+    std::int64_t bytes = least_program_bytes;
+    for (const auto& [what, size] : holder.executable->holdings()) {
+      if (counted.insert(what).second) bytes += size;
+    }
+    return bytes;
+  };
+  for (const auto& lasting : exempt_) count(*lasting);
+  std::int64_t bytes = count(*program);
+  // Most of a large shape is weights and blocks that the others share, and evicting would not free.
+  std::int64_t room = budget_ - std::min(bytes, budget_ / 2);
+
+  const std::vector<Entry> older = snapshot();
+  std::size_t kept = 0;
+  for (; kept < std::min(older.size(), most_programs - 1); ++kept) {
+    const std::int64_t more = count(*older[kept].program);
+    if (more > room) break;
+    room -= more;
+    bytes += more;
   }
-  entries_.push_front({item, std::move(program), std::move(holdings)});
-  evicted = evict_down_to(budget_, 1);
+  const std::lock_guard lock(mutex_);
+  evict(std::span(older).subspan(kept));
+  bytes_ = bytes;
+  entries_.push_front({item, std::move(program)});
 }
 
 bool ShapeCache::clear() {
-  std::list<Entry> evicted;
+  const std::lock_guard changing(changing_);
+  const std::vector<Entry> all = snapshot();
   const std::lock_guard lock(mutex_);
-  evicted = evict_down_to(0, 0);
-  return !evicted.empty();
+  evict(all);
+  bytes_ = 0;
+  return !all.empty();
 }
 
-std::list<ShapeCache::Entry> ShapeCache::evict_down_to(std::int64_t bytes, std::size_t fewest) {
-  std::list<Entry> evicted;
-  while (bytes_ > bytes && entries_.size() > fewest) {
-    evicted.splice(evicted.end(), entries_, std::prev(entries_.end()));
-    evicted_captures_ += evicted.back().program->executable->captures();
-    for (const auto& [what, size] : evicted.back().holdings) {
-      if (--holders_[what] > 0) continue;
-      holders_.erase(what);
-      bytes_ -= size;
-    }
+void ShapeCache::evict(std::span<const Entry> leaving) {
+  for (const Entry& entry : leaving) {
+    evicted_captures_ += entry.program->executable->captures();
+    entries_.erase(std::ranges::find(entries_, entry.program, &Entry::program));
   }
-  return evicted;
+}
+
+std::vector<ShapeCache::Entry> ShapeCache::snapshot() const {
+  const std::lock_guard lock(mutex_);
+  return {entries_.begin(), entries_.end()};
 }
 
 void ShapeCache::add_stats(EngineStats& stats) const {

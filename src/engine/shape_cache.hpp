@@ -16,11 +16,11 @@ class ShapeCache {
   explicit ShapeCache(std::int64_t budget) : budget_(budget) {}
 
   /// What a program that stays for good holds is no cost of the cache's.
-  void exempt(const Program& program);
+  void exempt(std::shared_ptr<const Program> program);
 
   /// Null where it has none.
   std::shared_ptr<const Program> find(const Need& item);
-  /// The latest stays, whatever it holds.
+  /// The latest stays, whatever it holds, and leaves the others at least half of the budget.
   void add(const Need& item, std::shared_ptr<const Program> program);
   /// Returns whether it had any.
   bool clear();
@@ -31,16 +31,18 @@ class ShapeCache {
   struct Entry {
     Need item;
     std::shared_ptr<const Program> program;
-    Holdings holdings;
   };
 
-  /// Returns what it took out, which is best freed after the unlock: that may wait for the GPU.
-  std::list<Entry> evict_down_to(std::int64_t bytes, std::size_t fewest);
+  /// Under `mutex_`. The caller's copies free them after the unlock: that may wait for the GPU.
+  void evict(std::span<const Entry> leaving);
+  std::vector<Entry> snapshot() const;
 
   const std::int64_t budget_;
+  std::mutex changing_;  ///< Held while the holdings are counted, which `find` does not wait for.
+  std::vector<std::shared_ptr<const Program>> exempt_;
+
   mutable std::mutex mutex_;
   std::list<Entry> entries_;  ///< The latest first.
-  std::map<const void*, int> holders_;
   std::int64_t bytes_ = 0;
   std::int64_t evicted_captures_ = 0;
 };

@@ -45,6 +45,10 @@ Shapes with_rows(Shapes shapes, std::int64_t rows) {
   return shapes;
 }
 
+Shapes without_rows(const Shapes& shapes) {
+  return common_rows(shapes) ? with_rows(shapes, 1) : shapes;
+}
+
 Shapes shapes_of(const std::vector<TensorInfo>& tensors) {
   Shapes shapes(tensors.size());
   std::ranges::transform(tensors, shapes.begin(), &TensorInfo::shape);

@@ -14,6 +14,8 @@ using Shapes = std::vector<Shape>;
 /// The first side that all the shapes share, if they do.
 std::optional<std::int64_t> common_rows(const Shapes& shapes);
 Shapes with_rows(Shapes shapes, std::int64_t rows);
+/// With one row, where they have a number of rows in common.
+Shapes without_rows(const Shapes& shapes);
 
 Shapes shapes_of(const std::vector<TensorInfo>& tensors);
 Shapes shapes_of(const std::vector<Tensor>& tensors);

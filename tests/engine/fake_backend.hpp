@@ -32,6 +32,8 @@ class FakeBackend final : public Backend {
   std::shared_ptr<Device> host = make_host_device(ledger);
   std::function<void(const Compilation&)> on_compile = [](const Compilation&) {};
   std::function<void(const Run&)> on_run = [](const Run&) {};
+  /// What all its programs share, as a GPU's do their weights. It may change, as by an overflow.
+  Holdings shared;
   bool mixes_rows = false;  ///< Gives the last job of a batch the first one's output.
 
  private:
@@ -58,7 +60,8 @@ class FakeBackend final : public Backend {
   class FakeExecutable final : public Executable {
    public:
     FakeExecutable(FakeBackend& backend, const Compilation& compilation)
-        : max_items_(compilation.buckets.back()),
+        : backend_(backend),
+          max_items_(compilation.buckets.back()),
           weights_(
               backend.host->allocate(program_bytes, {compilation.name, MemoryPurpose::weights})) {
       for (int index = 0; index < compilation.slots; ++index) slots_.emplace_back(backend, index);
@@ -67,10 +70,15 @@ class FakeBackend final : public Backend {
     Slot& slot(int index) override { return slots_.at(index); }
     int max_items() const override { return max_items_; }
     std::int64_t captures() const override { return 1; }
-    Holdings holdings() const override { return {{&weights_, weights_.size()}}; }
+    Holdings holdings() const override {
+      Holdings all = backend_.shared;
+      all[&weights_] = weights_.size();
+      return all;
+    }
     Tensor prepare(const Frame&, const Region&) override { return {}; }
 
    private:
+    const FakeBackend& backend_;
     int max_items_;
     Buffer weights_;
     std::vector<FakeSlot> slots_;

@@ -1,6 +1,7 @@
 #include "engine/fake_backend.hpp"
 
 #include <atomic>
+#include <random>
 #include <set>
 #include <thread>
 
@@ -293,6 +294,98 @@ TEST_F(EngineWithFake, KeepsTheLoadedShapeAndAsManyRecentOthersAsFitItsBudget) {
   EXPECT_EQ(engine_->stats().cached_shapes, kept);
   EXPECT_LE(engine_->stats().cached_shape_bytes, budget);
   EXPECT_EQ(engine_->stats().captures, engine_->stats().compilations);
+}
+
+TEST_F(EngineWithFake, ShapesDoNotEvictEachOtherOverWhatTheyShare) {
+  backend_->shared = {{this, 100 * FakeBackend::program_bytes}};
+  start({.shape_cache_bytes = 10 * FakeBackend::program_bytes}, {-1, 3, 4, -1});
+  for (const int width : {1, 2, 1, 2}) EXPECT_FALSE(submit(rows(1, 1, width)).get().error);
+  EXPECT_EQ(engine_->stats().compilations, 2);
+}
+
+TEST_F(EngineWithFake, WhatALoadedShapeHoldsAfterAnotherCompilationIsNoCostOfTheCache) {
+  start({.shapes = {{"x", {1, 3, 4, 100}}}}, {-1, 3, 4, -1});
+  backend_->shared = {{this, 100 * FakeBackend::program_bytes}};
+  EXPECT_FALSE(submit(rows(1, 1, 1)).get().error);
+  EXPECT_LT(engine_->stats().cached_shape_bytes, 2 * FakeBackend::program_bytes);
+}
+
+TEST_F(EngineWithFake, TheCacheOfShapesMakesRoomForAWarmupToo) {
+  start({}, {-1, 3, 4, -1});
+  EXPECT_FALSE(submit(rows(1, 1, 1)).get().error);
+  backend_->on_run = [&](const FakeRun&) {
+    if (engine_->stats().compilations == 1 && engine_->stats().cached_shapes > 0) {
+      fail(ErrorCode::out_of_memory, "no room");
+    }
+  };
+  EXPECT_FALSE(submit(rows(1, 1, 2)).get().error);
+}
+
+TEST_F(EngineWithFake, AStepOfARangeThatTheModelCannotTakeIsLeftOut) {
+  backend_->on_compile = [](const Compilation& compilation) {
+    if (compilation.inputs[0][3] % 64 != 0) fail(ErrorCode::invalid_model, "do not broadcast");
+  };
+  start({.ranges = {{"x", {{1, 3, 4, 320}, {2, 3, 4, 640}}}}}, {-1, 3, 4, -1});
+  EXPECT_EQ(engine_->stats().compilations, 2);
+  EXPECT_EQ(log_.count(LogLevel::info, "not warmed up at [1,3,4,480]"), 1);
+  EXPECT_FALSE(submit(rows(2, 1, 384)).get().error);
+  EXPECT_TRUE(fails(ErrorCode::invalid_model, "do not broadcast", [&] {
+    start({.ranges = {{"x", {{1, 3, 4, 300}, {2, 3, 4, 640}}}}}, {-1, 3, 4, -1});
+  }));
+}
+
+TEST_F(EngineWithFake, ShapesThatComeAndGoAmongManyCallersAreAllAnswered) {
+  start({.max_batch = 3, .shape_cache_bytes = 3 * FakeBackend::program_bytes}, {-1, 3, 4, -1});
+  constexpr int callers = 4;
+  constexpr int each = 60;
+  const auto call = [&](int seed) {
+    std::minstd_rand random(seed);
+    std::vector<std::pair<NamedTensors, std::future<Result>>> sent;
+    for (int index = 0; index < each; ++index) {
+      const NamedTensors inputs = rows(1 + random() % 4, index, 1 + random() % 9);
+      sent.emplace_back(inputs, submit(inputs, {.deadline = index % 3 == 0 ? 200us : 1h}));
+      if (index % 8 == 0) sent.back().second.wait();
+    }
+    for (auto& [inputs, future] : sent) {
+      const Result result = future.get();
+      if (result.error) {
+        EXPECT_EQ(result.error->code(), ErrorCode::deadline_exceeded);
+      } else {
+        EXPECT_EQ(relative_error(result.outputs.at("y"), inputs.at("x")), 0);
+      }
+    }
+  };
+  std::vector<std::jthread> threads;
+  for (int seed = 1; seed <= callers; ++seed) threads.emplace_back(call, seed);
+  threads.clear();
+  const EngineStats stats = engine_->stats();
+  EXPECT_EQ(stats.in_flight, 0);
+  EXPECT_EQ(stats.answered + stats.failed, callers * each);
+  EXPECT_LE(stats.failed, callers * each / 3);
+  EXPECT_LE(stats.cached_shapes, 2);
+  engine_.reset();
+  EXPECT_EQ(backend_->ledger->report().host.bytes, 0);
+}
+
+TEST_F(EngineWithFake, ACallbackMayDropTheEngineWhileAnotherShapeCompiles) {
+  start({}, {-1, 3, 4, -1});
+  gate_.shut();
+  backend_->on_compile = [&](const Compilation& compilation) {
+    if (compilation.inputs[0][3] == 50) gate_.pass();
+  };
+  auto slow = submit(rows(2, 1, 50));
+  gate_.wait_until_holding(1);
+  std::promise<void> sent;
+  std::promise<void> dropped;
+  engine_->submit(rows(1, 1), {}, Loan::for_this_call, [&](const Result&) {
+    sent.get_future().wait();
+    engine_.reset();
+    dropped.set_value();
+  });
+  sent.set_value();
+  dropped.get_future().wait();
+  gate_.open();
+  EXPECT_EQ(relative_error(slow.get().outputs.at("y"), rows(2, 1, 50).at("x")), 0);
 }
 
 TEST_F(EngineWithFake, AShapeThatFailedToCompileIsTriedAgain) {

@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "core/elements.hpp"
 #include "engine/fixtures.hpp"
 #include "engine/ranges.hpp"
 
@@ -88,6 +89,23 @@ TEST_P(EngineOn, BadRangesAreRefused) {
   EXPECT_TRUE(
       refused("declared range", {.input = {.width = 64, .height = 8}, .ranges = {{"x", range}}}));
   EXPECT_TRUE(refused("-1 bytes", {.shape_cache_bytes = -1}));
+}
+
+TEST_P(EngineOn, ASizeThatAPyramidCannotTakeIsRefusedWithOneThatItCan) {
+  ModelBuilder model;
+  const auto x = model.input("x", {-1, 3, -1, -1});
+  const Shape window{4, 4};
+  const auto coarse = model.node("MaxPool", {x}, {{"kernel_shape", window}, {"strides", window}});
+  const auto scales = model.constant(tensor_of<float>(DataType::float32, {4}, {1, 1, 4, 4}));
+  model.output("y", model.node("Add", {x, model.node("Resize", {coarse, "", scales})}));
+  const auto refused = [&](std::string_view text, const ModelOptions& options) {
+    return fails(ErrorCode::invalid_argument, text, [&] { load(model, options); });
+  };
+  EXPECT_TRUE(refused("can take [1,3,32,64]", {.shapes = {{"x", {1, 3, 30, 64}}}}));
+  EXPECT_TRUE(refused("can take [1,3,32,64]", {.input = {.width = 50, .height = 32}}));
+  EXPECT_TRUE(refused("multiples of 32", {.ranges = {{"x", {{1, 3, 8, 30}, {2, 3, 8, 64}}}}}));
+  EXPECT_THAT(inspect(save(model), {.input = {.width = 50, .height = 32}}).why_no_frames,
+              testing::HasSubstr("cannot take the shape [1,3,32,50]"));
 }
 
 TEST_P(EngineOn, ShapesShareTheirWeightsAndActivations) {
