@@ -99,7 +99,7 @@ def test_bench_times_layers_on_the_gpu_only(device: str) -> None:
     model = two_convolutions([node("Relu", "a", "b")], {})
     outcome = framewell("bench", model, f"--device={device}", "-b2", "--layers", "--json")
     if device == "cpu":
-        outcome.assert_one_message(2, "only the cuda back end")
+        outcome.assert_one_message(2, "the cuda back end needs a GPU")
         return
     first = outcome.succeeded().lines[0]["layers"][0]
     assert first["name"] == "a"

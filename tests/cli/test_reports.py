@@ -97,6 +97,7 @@ def test_bench_asks_for_open_axes() -> None:
     framewell("bench", model, "--shape=x=1x4x8x8").assert_one_message(2, "?x3x?x?")
     framewell("bench", model, "--shape=x=8x3x8x8").assert_one_message(2, "--batch 8")
     framewell("bench", model, "--shape=x=1x3x99999x99999").assert_one_message(2, "2 GiB")
+    framewell("bench", model, "--shape=x=1x3x8x8:1x3x8x16").assert_one_message(2, "second --shape")
     framewell("bench", model, "--frames=64x64").assert_one_message(2, "--size")
     text = framewell("bench", model, "--shape=x=1x3x8x8", "--batch=4").succeeded().out
     assert re.search(r"batch 4, ms .*\n  network .*\n  total ", text)

@@ -72,6 +72,9 @@ NamedShapes plan_tensors(const BenchOptions& options, ModelOptions& model) {
       refuse("--size and --shape both give the shape of '{}'; leave one out", info.inputs[0].name);
     }
   }
+  if (!model.ranges.empty() && shapes.empty()) {
+    refuse("--shape gave a range; add a second --shape with the one shape to time");
+  }
   for (const TensorInfo& input : info.inputs) {
     Shape& shape = shapes.try_emplace(input.name, input.shape).first->second;
     shape = batch_shape(input, shape, options.batch);
@@ -158,7 +161,11 @@ ExitStatus bench_command(const BenchOptions& options, Console& console) {
     refuse("--shape is for raw tensors; with --frames, give the model's size as --size WxH");
   }
 
-  const Runtime runtime = start_runtime(options, console);
+  // Only the cuda back end times layers, so there is no falling to the CPU.
+  if (options.layers && model.backend.empty() && model.provider.empty()) model.backend = "cuda";
+  BenchOptions chosen = options;
+  chosen.model = model;
+  const Runtime runtime = start_runtime(chosen, console);
   const Stopwatch loading;
   const Engine engine = load_model(runtime, options.model_path, model, console);
   BenchReport report{.model = engine.info().name,

@@ -1,5 +1,7 @@
 #include "engine/overflow/findings.hpp"
 
+#include <fmt/format.h>
+
 #include <iomanip>
 #include <sstream>
 
@@ -33,12 +35,20 @@ Findings::Findings(const Model& model, const ModelOptions& options, const Log& l
     : cache_(options.cache ? os::cache_folder() : "", "float32 nodes", log) {
   if (!options.cache || options.precision != Precision::float16) return;
   key_ = content_of(*model.graph);
+  if (model.vision) {
+    // What a mistaken scale overflows must not slow the loads that follow its correction.
+    const Preparation& input = model.vision->preparation;
+    key_ += fmt::format(" {} {} {}", input.scale, fmt::join(input.mean, ","),
+                        fmt::join(input.deviation, ","));
+  }
   std::istringstream saved(cache_.find(key_).value_or(""));
   saved >> widening_.whole >> widening_.rounds;
   for (std::string name; saved >> std::quoted(name);) widening_.nodes.insert(name);
   if (widening_.rounds == 0) return;
-  log.warning("{} overflowed float16 in an earlier run, so {} of its layers run in float32",
-              model.info.name, widening_.nodes.size());
+  log.warning(
+      "{} overflowed float16 in an earlier run, so {} of its layers run in float32; --no-cache "
+      "tries float16 again",
+      model.info.name, widening_.nodes.size());
 }
 
 Widening Findings::current() const {

@@ -19,7 +19,8 @@ struct Widening {
 Compilation widened(Compilation compilation, const Widening& widening);
 
 /// A model's widening, for all its shapes. It only grows, and the disk cache keeps it under the
-/// model's content, so that the next load starts from it. Safe from any thread.
+/// model's content and its frames' scaling, so that the next load starts from it. Safe from any
+/// thread.
 class Findings {
  public:
   Findings(const Model& model, const ModelOptions& options, const Log& log);

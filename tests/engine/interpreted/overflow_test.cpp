@@ -101,6 +101,19 @@ TEST_F(Overflow, IsMendedInTheWarmUpAndRememberedForTheSameWeightsOnly) {
   EXPECT_THAT(widened(), testing::IsEmpty());
 }
 
+TEST_F(Overflow, AtOneScaleOfFramesIsNotRememberedForAnother) {
+  ModelBuilder m;
+  m.output("y", m.conv(m.input("x", {1, 3, 8, 8}), 3, 8, 1));
+  m.save(path);
+  const auto findings_at = [&](float scale) {
+    const ModelOptions options{.head = Head::raw, .input = {.scale = scale}};
+    return Findings(read_model(path, options), options, {});
+  };
+  findings_at(1).add({"a \"node\""}, false, true);
+  EXPECT_THAT(findings_at(1).layers(), testing::ElementsAre("a \"node\""));
+  EXPECT_THAT(findings_at(1 / 255.0F).layers(), testing::IsEmpty());
+}
+
 TEST_F(Overflow, OfAnOutlandishInputIsNotRemembered) {
   load(overflow_cases()[0].model());
   EXPECT_LE(error_on(input_up_to(1e20F)), 5e-3);
