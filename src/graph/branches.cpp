@@ -33,7 +33,11 @@ bool apart_in_rows(const View& a, const View& b, std::int64_t pitch) {
 struct Access {
   int step = 0;
   View view;
+  bool fence = false;  ///< It follows all earlier accesses to its buffer, and stands for them.
 };
+
+/// For one buffer. Comparing all pairs would take the square of a wide concatenation's parts.
+constexpr std::size_t most_accesses = 128;
 
 /// For each step, the earlier ones that it must follow, the latest first.
 std::vector<std::vector<int>> find_needs(const Program& program) {
@@ -43,18 +47,22 @@ std::vector<std::vector<int>> find_needs(const Program& program) {
   for (const Step& step : program.steps) {
     const int index = static_cast<int>(all.size());
     std::vector<int>& needs = all.emplace_back();
-    const auto follow = [&](const std::vector<Access>& earlier, const View& view) {
+    const auto follow = [&](const std::vector<Access>& earlier, const Access& next) {
       for (const Access& access : earlier) {
-        if (access.step != index && may_overlap(access.view, view)) needs.push_back(access.step);
+        const bool meets = access.fence || next.fence || may_overlap(access.view, next.view);
+        if (access.step != index && meets) needs.push_back(access.step);
       }
     };
     for (const View& view : reads_of(step)) {
-      follow(writes[view.buffer], view);
-      reads[view.buffer].push_back({index, view});
+      follow(writes[view.buffer], reads[view.buffer].emplace_back(Access{index, view}));
     }
-    follow(reads[step.output.buffer], step.output);
-    follow(writes[step.output.buffer], step.output);
-    writes[step.output.buffer].push_back({index, step.output});
+    std::vector<Access>& read = reads[step.output.buffer];
+    std::vector<Access>& written = writes[step.output.buffer];
+    const Access write{index, step.output, read.size() + written.size() > most_accesses};
+    follow(read, write);
+    follow(written, write);
+    if (write.fence) read = written = {};
+    written.push_back(write);
     std::sort(needs.rbegin(), needs.rend());
   }
   return all;

@@ -59,6 +59,15 @@ ModelBuilder fan(int branches) {
   return m;
 }
 
+/// More parts than are compared one by one, each made from an earlier one.
+ModelBuilder tree() {
+  ModelBuilder m;
+  std::vector<std::string> parts{m.node("Softmax", {m.input("x", {1, 4})})};
+  for (int i = 0; i < 100; ++i) parts.push_back(m.node("Softmax", {parts[i / 3]}));
+  m.output("y", m.node("Softmax", {m.node("Concat", parts, {{"axis", 0}})}, {{"axis", 0}}));
+  return m;
+}
+
 TEST(Branches, WritersOfOneConcatenationRunSideBySide) {
   const std::vector<graph::Turn> turns = find_branches(program_of(fan(3)));
   ASSERT_EQ(turns.size(), 9);
@@ -70,7 +79,7 @@ TEST(Branches, WritersOfOneConcatenationRunSideBySide) {
 }
 
 TEST(Branches, StepsThatMayRunAtOnceShareNoWrittenByteAndNoLane) {
-  std::vector<ModelBuilder> models{fan(3), fan(12)};
+  std::vector<ModelBuilder> models{fan(3), fan(12), tree()};
   for (const Case& each : operator_cases()) models.push_back(each.model());
   for (const ModelBuilder& model : models) {
     const graph::Program program = program_of(model);

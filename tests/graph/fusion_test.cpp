@@ -72,6 +72,21 @@ TEST(Fusion, SiblingsMergeAtAnyWidthUnlessTheirCurvesDiffer) {
   EXPECT_THAT(kinds_in("odd_widths"), Contains(StartsWith("matmul")).Times(3));
 }
 
+TEST(Fusion, SiblingsDoNotMergePastTheLimitOnATensor) {
+  ModelBuilder m;
+  const auto x = m.input("x", {1, 8, 4096, 4096});
+  const auto rows = m.input("rows", {1 << 24, 8});
+  for (const std::string name : {"a", "b", "c"}) {
+    m.output(name + "1", m.node("ReduceMax", {m.conv(x, 8, 32, 1)}));
+    m.output(name + "2", m.node("ReduceMax", {m.node("MatMul", {rows, m.weights({8, 32})})}));
+  }
+  graph::Program program = lower(m.graph(), input_shapes(m.graph()), Precision::float16);
+  optimize(program);
+  for (const graph::Step& step : program.steps) {
+    EXPECT_LE(program.buffer(step.output).elements, std::int64_t{1} << 30) << describe(step);
+  }
+}
+
 TEST(Fusion, ADetectorsTailReadsEachScaleOnce) {
   std::vector<std::string> kinds = kinds_in("box_softmax");
   std::erase(kinds, "conv 1x1 from 8");

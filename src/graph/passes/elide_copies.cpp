@@ -50,6 +50,9 @@ void elide_copies(Program& program) {
     const std::optional<Relocation> relocation = relocation_for(program, steps[copy]);
     if (!relocation) continue;
     const int buffer = expr_of(steps[copy])->plain_view()->buffer;
+    // One copy is little beside so many steps, which nested joins would move again and again.
+    constexpr std::size_t most_affected = 512;
+    if (touching[buffer].size() > most_affected) continue;
     const std::vector<std::size_t> affected = touching[buffer];
     std::vector<Step> changed;
     const bool possible = std::all_of(affected.begin(), affected.end(), [&](std::size_t index) {
