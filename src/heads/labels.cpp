@@ -36,6 +36,16 @@ bool starts_with_the_blank(std::span<const std::string> entries) {
                                 std::ranges::all_of(entries.subspan(1), is_at_most_one_character));
 }
 
+/// Space after a single character is an editor's. Among longer tokens it may be part of one.
+std::vector<std::string> without_padding(const std::vector<std::string>& entries) {
+  std::vector<std::string> bare = entries;
+  for (std::string& entry : bare) {
+    if (!entry.empty()) entry.erase(std::max<std::size_t>(entry.find_last_not_of(" \t") + 1, 1));
+  }
+  const bool characters = std::all_of(bare.begin() + 1, bare.end(), is_at_most_one_character);
+  return characters ? bare : entries;
+}
+
 }  // namespace
 
 std::string read_labels_text(const std::filesystem::path& path) {
@@ -62,6 +72,7 @@ std::optional<std::vector<std::string>> complete_dictionary(std::vector<std::str
                                                             int classes) {
   const std::int64_t missing = classes - std::ssize(entries);
   if (entries.empty() || missing < 0 || missing > 2) return std::nullopt;
+  entries = without_padding(entries);
   const bool has_blank = missing == 0 || (missing == 1 && starts_with_the_blank(entries));
   const auto empty = std::ranges::find(entries, "");
   if (missing == 1 && !has_blank && empty != entries.end()) {

@@ -102,7 +102,8 @@ TEST_P(EngineOn, ADictionaryFileKeepsItsSpacesAndBlankLines) {
   EXPECT_THAT(read_with("\xEF\xBB\xBF"
                         "a\r\n \r\nc\r\n\r\n"),
               ElementsAre("", "a", " ", "c", " "));
-  EXPECT_THAT(read_with("\nb \nd"), ElementsAre("", "", "b ", "d", " "));
+  EXPECT_THAT(read_with("\nbc \nd"), ElementsAre("", "", "bc ", "d", " "));
+  EXPECT_THAT(read_with("a \n蓝\t\nc  \n   \n"), ElementsAre("", "a", "蓝", "c", " "));
   EXPECT_THAT(read_with("a\n\nd"), ElementsAre("", "a", "", "d", " "));
   EXPECT_THAT(read_with("<s>\nab\nc\nd"), ElementsAre("", "<s>", "ab", "c", "d"));
   // A line too many must not move every character on by one.
