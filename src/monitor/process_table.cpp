@@ -127,7 +127,7 @@ std::optional<std::string> ProcessTable::read(std::int64_t id, const char* file,
 std::optional<std::string> ProcessTable::start_of(std::int64_t id) const {
   const std::string line = read(id, "stat", small_file).value_or("");
   // The fields follow the name, which may hold brackets and blanks itself.
-  const auto fields = split_at(std::string_view(line).substr(line.rfind(')') + 1), ' ');
+  const auto fields = split_at(std::string_view{line}.substr(line.rfind(')') + 1), ' ');
   constexpr std::size_t start_time = 20;
   return fields.size() > start_time ? std::optional(fields[start_time]) : std::nullopt;
 }

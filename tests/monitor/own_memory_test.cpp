@@ -1,11 +1,13 @@
 #include <dlfcn.h>
 #include <sched.h>
 
+#include <map>
 #include <thread>
 
 #include <framewell/runtime.hpp>
 
 #include "engine/opened_gpus.hpp"
+#include "engine/workers.hpp"
 #include "monitor/stand_in.hpp"
 
 namespace framewell::test {
@@ -211,6 +213,25 @@ TEST_F(OwnMemoryTest, ThreadsArePinnedOnlyToCpusThatTheyMayUse) {
   play("1.cpus 1023 " + std::to_string(sched_getcpu()));
   EXPECT_EQ(cores_when_pinned(true), 1);
   EXPECT_EQ(cores_when_pinned(false), all);
+  EXPECT_EQ(os::core_count(), all);
+}
+
+TEST(Pinning, HoldsForTheThreadsThatServeButNotForCompilers) {
+  const int all = os::core_count();
+  const Workers workers(std::make_shared<Dispatcher>("net", 1, Log()), 1, 1, {sched_getcpu()});
+  // A thread takes its name once it is pinned.
+  std::map<std::string, int> cores;
+  while (cores.size() < 3) {
+    for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+      std::string name;
+      std::ifstream(task.path() / "comm") >> name;
+      cpu_set_t allowed{};
+      sched_getaffinity(std::stoi(task.path().filename()), sizeof allowed, &allowed);
+      if (name.starts_with("fw-") && name != "fw-sampler") cores[name] = CPU_COUNT(&allowed);
+    }
+  }
+  EXPECT_TRUE(cores["fw-slot-0"] == 1 && cores["fw-deadlines"] == 1);
+  EXPECT_EQ(cores["fw-compile"], all);
   EXPECT_EQ(os::core_count(), all);
 }
 

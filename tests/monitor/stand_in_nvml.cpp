@@ -127,6 +127,7 @@ nvmlReturn_t give_processes(const std::string& name, unsigned* count, Record* to
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define SIMPLE(function, name, Type)                     \
   nvmlReturn_t function(nvmlDevice_t device, Type* to) { \
     CHECK_CALL(device);                                  \
@@ -151,7 +152,8 @@ nvmlReturn_t give_processes(const std::string& name, unsigned* count, Record* to
     return give_processes(key(device, #list), count, reinterpret_cast<EarlyR535Record*>(to)); \
   }
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
+// NOLINTEND(bugprone-macro-parentheses)
+
 SIMPLE(nvmlDeviceGetPowerUsage, "milliwatts", unsigned)
 SIMPLE(nvmlDeviceGetEnforcedPowerLimit, "milliwatts_limit", unsigned)
 SIMPLE(nvmlDeviceGetCurrentClocksEventReasons, "reasons", unsigned long long)
@@ -167,7 +169,6 @@ LIST(Compute, _v2, nvmlProcessInfo_v2_t)
 LIST(Compute, , nvmlProcessInfo_v1_t)
 LIST(Graphics, _v3, nvmlProcessInfo_v2_t)
 LIST(MPSCompute, _v2, nvmlProcessInfo_v2_t)
-// NOLINTEND(bugprone-macro-parentheses)
 
 nvmlReturn_t nvmlInit_v2() {
   if (const nvmlReturn_t status = refusal(__func__)) return status;

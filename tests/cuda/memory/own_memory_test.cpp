@@ -95,7 +95,7 @@ TEST_F(OwnMemoryOnGpu, IsExplainedWhileAModelRunsAndAllGoesBack) {
     EXPECT_EQ(release_gpus().at(0).total, 0);
     EXPECT_EQ(listed_bytes(), 0);
     shown("released");
-    EXPECT_NEAR(detect(1, [] { expect_explained(shown("running again")); }), found, found / 20);
+    EXPECT_NEAR(detect(1, [] { expect_explained(shown("running again")); }), found, found / 20.0);
   }
   release_gpus();
 }
