@@ -81,7 +81,8 @@ void Arena::enter(std::size_t input, const void* tensor, std::int64_t item) cons
 
 void Arena::enqueue(const Operation& operation, const Plan& plan, int items) const {
   plan.enqueue({native(*stream_), items * operation.parts, addresses(operation, 0),
-                libraries_.get(), workspace_->data() + operation.workspace_offset, overflow()});
+                libraries_.get(), workspace_->data() + operation.workspace_offset, overflow(),
+                operation.hands_over});
 }
 
 void Arena::enqueue(int bucket) const {

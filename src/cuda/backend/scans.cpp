@@ -62,7 +62,7 @@ void add_scans(Network& network, Workshop& workshop, const Log& log) {
       const auto seen = [&](const graph::View& view) {
         std::erase_if(unwatched, [&](const auto& written) { return same_elements(written, view); });
       };
-      if (operation.plans->front()->raises_overflow()) {
+      if (operation.plans->front()->is_generated()) {
         const auto* conv = std::get_if<graph::Conv>(&step.work);
         if (conv != nullptr && conv->window == graph::Window()) seen(conv->input);
         continue;
@@ -74,7 +74,9 @@ void add_scans(Network& network, Workshop& workshop, const Log& log) {
         if (hides != Hides::nothing && std::ranges::any_of(unwatched, is_read))
           views.push_back(read);
       }
-      if (!views.empty() && hides == Hides::perhaps_nan) {
+      // The probe writes to the first operand, which must not be a weight.
+      if (!views.empty() && hides == Hides::perhaps_nan &&
+          program.buffer(reads_of(step).front()).in_arena()) {
         if (!arena) arena.emplace(network);
         if (passes_nan_on(*arena, step, operation, items)) views.clear();
       }
@@ -86,6 +88,7 @@ void add_scans(Network& network, Workshop& workshop, const Log& log) {
       for (const graph::View& view : views) {
         seen(view);
         operation.scans.push_back(workshop.order(scan_recipe(network, view)));
+        operation.scans.back().hands_over = operation.hands_over;
         log.debug("{}: batch {}: {} needs a scan for overflow", network.name, items,
                   describe(step));
       }

@@ -81,7 +81,7 @@ class CudnnPlan final : public Plan {
   explicit CudnnPlan(std::shared_ptr<fe::ExecutionPlan> plan) : plan_(std::move(plan)) {}
 
   std::string name() const override { return "cuDNN " + plan_->getTag(); }
-  bool raises_overflow() const override { return false; }
+  bool is_generated() const override { return false; }
   std::int64_t workspace_bytes() const override { return plan_->getWorkspaceSize(); }
 
   std::string save() const override {

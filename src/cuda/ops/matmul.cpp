@@ -122,7 +122,7 @@ class BlasPlan final : public Plan {
   std::string save() const override {
     return {reinterpret_cast<const char*>(&choice_), sizeof choice_};
   }
-  bool raises_overflow() const override { return false; }
+  bool is_generated() const override { return false; }
   std::int64_t workspace_bytes() const override {
     return static_cast<std::int64_t>(choice_.workspaceSize);
   }

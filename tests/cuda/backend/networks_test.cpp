@@ -81,6 +81,16 @@ INSTANTIATE_TEST_SUITE_P(Cuda, Operators, testing::ValuesIn(operator_cases()),
 INSTANTIATE_TEST_SUITE_P(Fusion, Operators, testing::ValuesIn(fusion_cases()),
                          testing::PrintToStringParamName());
 
+/// ResNet's last shortcut. Its deep filter suits cuDNN, and the residual suits the tiled kernel.
+TEST_F(Networks, ALibraryReadsAResidualOnlyOnceItIsWritten) {
+  ModelBuilder m;
+  const auto x = m.input("x", {4, 1024, 14, 14});
+  const auto path = m.conv(m.node("Relu", {m.conv(x, 1024, 512, 1, 2)}), 512, 2048, 1);
+  const auto sum = m.node("Relu", {m.node("Add", {path, m.conv(x, 1024, 2048, 1, 2)})});
+  m.output("y", m.conv(sum, 2048, 8, 1));
+  expect_agreement(m.save(folder.path() / "model.onnx"), Precision::float16, 5e-3);
+}
+
 TEST_F(Networks, ACacheServesOtherWeightsAndIsRebuiltWhereItIsCutOff) {
   cache = folder.path() / "cache";
   const auto run = [&](float gain) {
