@@ -52,6 +52,7 @@ ModelBuilder fan(int branches) {
   ModelBuilder m;
   const auto x = m.conv(m.input("x", {1, 8, 3, 3}), 8, 8, 1);
   std::vector<std::string> ends;
+  ends.reserve(branches);
   for (int i = 0; i < branches; ++i) {
     ends.push_back(m.conv(m.node("Relu", {m.conv(x, 8, 8, 2 * i + 1)}), 8, 8, 1));
   }

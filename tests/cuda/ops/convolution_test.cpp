@@ -53,7 +53,8 @@ class RandomLayer {
     }
     conv.input = slice(from);
     const Shape filter{outputs, inputs / conv.groups, window.size[0], window.size[1]};
-    const float bound = 3 / std::sqrt(static_cast<float>(element_count(filter) / outputs));
+    const std::int64_t depth = element_count(filter) / outputs;
+    const float bound = 3 / std::sqrt(static_cast<float>(depth));
     conv.weights = random_tensor(filter, seed, -bound, bound);
     conv.epilogue = epilogue(to, seed % 5);
     step = {"layer", slice(to), conv};
