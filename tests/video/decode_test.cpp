@@ -40,7 +40,7 @@ class Decode : public VideoTest, public testing::WithParamInterface<bool> {
     try {
       const auto entry = reinterpret_cast<CudaModuleEntry>(os::load_symbol(
           "libframewell_cuda.so", cuda_module_entry, ErrorCode::device_unavailable));
-      device = entry(cuda_module_version)->open_device(0, ledger, {});
+      device = entry(cuda_module_version)->open_device(0, ledger, {}, {});
     } catch (const Error& error) {
       skip_without_gpu(error.what());
     }
