@@ -36,6 +36,9 @@ CLI::Option* add_flag(CLI::App& command, const Flag& flag) {
   // CLI11's open-ended lists split "[a,b]" and stop at "--". One that is never full does neither.
   constexpr int more_than_a_command_line_holds = 1 << 24;
   if (option->get_positional()) option->expected(more_than_a_command_line_holds);
+  // What follows a program's name is its own, or `watch train --csv data.csv` would write over
+  // that.
+  if (flag.name == "COMMAND") command.positionals_at_end();
   return option->take_all();
 }
 

@@ -13,11 +13,7 @@ namespace framewell {
 
 class Sampler::Impl {
  public:
-  Impl(Callback callback, Clock::duration interval)
-      : thread_([shared = shared_, monitor = Monitor(), call = std::move(callback), interval] {
-          os::name_thread("fw-sampler");
-          shared->sample(monitor, call, interval);
-        }) {}
+  Impl() = default;
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
   ~Impl() {
@@ -26,12 +22,22 @@ class Sampler::Impl {
     if (thread_.joinable()) thread_.detach();
   }
 
+  void start(Callback callback, Clock::duration interval) {
+    const std::lock_guard lock(shared_->mutex);
+    thread_ =
+        std::thread([shared = shared_, monitor = Monitor(), call = std::move(callback), interval] {
+          os::name_thread("fw-sampler");
+          shared->sample(monitor, call, interval);
+        });
+    shared_->running = true;
+  }
+
   std::exception_ptr stop() {
     std::unique_lock lock(shared_->mutex);
     shared_->stopping = true;
     shared_->changed.notify_all();
     if (shared_->sampling_thread == std::this_thread::get_id()) return nullptr;
-    shared_->changed.wait(lock, [this] { return shared_->ended; });
+    shared_->changed.wait(lock, [this] { return !shared_->running; });
     if (thread_.joinable()) thread_.join();
     return std::exchange(shared_->failure, nullptr);
   }
@@ -54,7 +60,7 @@ class Sampler::Impl {
         failure = std::current_exception();
       }
       sampling_thread = {};
-      ended = true;
+      running = false;
       changed.notify_all();
     }
 
@@ -62,7 +68,7 @@ class Sampler::Impl {
     std::condition_variable changed;
     std::thread::id sampling_thread;
     bool stopping = false;
-    bool ended = false;
+    bool running = false;
     std::exception_ptr failure;
   };
 
@@ -77,7 +83,9 @@ Sampler::Sampler(Callback callback, const SamplerOptions& options) {
          "the interval is {} ms, and must be from a millisecond to a day",
          options.interval.count());
   }
-  impl_ = std::make_unique<Impl>(std::move(callback), options.interval);
+  // In two steps, as the first callback may call stop() before this returns.
+  impl_ = std::make_unique<Impl>();
+  impl_->start(std::move(callback), options.interval);
 }
 
 Sampler::Sampler(Sampler&&) noexcept = default;

@@ -70,11 +70,22 @@ def test_watch_repeats_until_the_reader_goes(nvml: StandIn) -> None:
     assert process.returncode == 0
 
 
+def test_watch_ends_with_its_reader_though_it_has_nothing_to_write(nvml: StandIn) -> None:
+    arguments = command("gpus", "--watch", "--csv", "--processes", "--interval=0.01")
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline().startswith(b"timestamp")
+    assert process.returncode == 0
+
+
 @pytest.mark.parametrize(
     ("visible", "need", "found"),
     [
         (None, "1GiB", "GPU-bbbb"),
         (None, "15 gib", "GPU-bbbb"),
+        (None, "15G", "GPU-bbbb"),
+        (None, "15361Mi", None),
+        (None, "16.1 GB", "GPU-bbbb"),
+        (None, "0", "GPU-bbbb"),
         (None, "16.2GB", None),
         ("0", "5GiB", "GPU-aaaa"),
         ("GPU-aa", "6GiB", None),
@@ -109,6 +120,8 @@ def test_need_takes_a_mig_instance_and_does_not_guess_an_order(
 
 
 def test_need_can_wait(nvml: StandIn) -> None:
+    framewell("gpus", "--need=16GiB", "--watch").assert_one_message(1, "15.50 GiB even when")
+    nvml.play(f"0.memory {24 * GIB} 0 {10 * GIB}")
     arguments = command("gpus", "--need=20GiB", "--watch", "--json", "--interval=0.01")
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert b"waiting" in process.stderr.readline()
@@ -118,7 +131,7 @@ def test_need_can_wait(nvml: StandIn) -> None:
 
 @pytest.mark.parametrize(
     "flags",
-    ["--need=6", "--need=6G", "--need=-1GiB", "--need=nanGiB", "--csv --json", "--interval=0"],
+    ["--need=6", "--need=6X", "--need=-1GiB", "--need=nanGiB", "--csv --json", "--interval=0"],
 )
 def test_bad_flags(flags: str) -> None:
     framewell("gpus", *flags.split()).assert_one_message(2, flags[:5])

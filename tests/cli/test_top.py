@@ -1,3 +1,4 @@
+import shlex
 import signal
 import termios
 from pathlib import Path
@@ -88,6 +89,22 @@ def test_ctrl_z_gives_the_terminal_back_meanwhile(nvml: StandIn) -> None:
         assert termios.tcgetattr(terminal.far)[3] & termios.ECHO
         terminal.process.send_signal(signal.SIGCONT)
         terminal.until(lambda _: terminal.received.count(b"\x1b[?1049h") == 2)
+
+
+@pytest.mark.parametrize("suspended", [False, True])
+def test_in_the_background_it_leaves_the_screen_and_can_be_killed(
+    nvml: StandIn, suspended: bool
+) -> None:
+    start = shlex.join(command("top")) + ("; bg" if suspended else " &")
+    script = f"{start}\nwait %1; echo stopped $?; p=$(jobs -p); kill %1; "
+    script += "while kill -0 $p; do sleep 0.01; done; echo gone"
+    with Terminal(["bash", "--norc", "-mc", script], 100, 30) as terminal:
+        if suspended:
+            terminal.until(lambda text: "quit" in text)
+            terminal.press("\x1a")
+        terminal.until(lambda _: b"gone" in terminal.received, patience=20)
+        assert f"stopped {128 + signal.SIGTTOU}".encode() in terminal.received
+        assert terminal.received.count(b"\x1b[?1049h") == suspended
 
 
 def test_needs_a_terminal(nvml: StandIn) -> None:

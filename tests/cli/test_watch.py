@@ -1,4 +1,5 @@
 import csv
+import os
 import signal
 import subprocess
 import sys
@@ -7,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from program import Outcome, command, framewell, strict_json
+from program import BINARY, Outcome, command, framewell, strict_json
 from stand_in import GIB, LOAD_DRIVER, MIB, StandIn
 
 # Takes a step for each sample in the CSV, so that a busy host changes nothing.
@@ -61,11 +62,50 @@ def test_other_programs_do_not_count(nvml: StandIn) -> None:
     assert report["gpu"]["peak_bytes"] == 0
 
 
-@pytest.mark.parametrize(("script", "status"), [("exit 7", 7), ("kill -PIPE $$", 141)])
-def test_passes_on_the_status(nvml: StandIn, script: str, status: int) -> None:
+@pytest.mark.parametrize(
+    ("script", "status", "told"),
+    [
+        ("exit 137", 137, "137 after"),
+        ("kill -KILL $$", 137, "137 (signal 9, Killed)"),
+        ("kill -PIPE $$", 141, "141 (signal 13"),
+        ("kill -INT $$", -signal.SIGINT, "130 (signal 2"),
+    ],
+)
+def test_passes_on_the_status(nvml: StandIn, script: str, status: int, told: str) -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     outcome = framewell("watch", "--", "sh", "-c", script)
     assert outcome.status == status
-    assert f"sh ended with status {status}" in outcome.err
+    assert f"sh ended with status {told}" in outcome.err
+    assert nvml.log.read_text().split()[-1] == "shutdown"
+
+
+def test_options_after_the_command_are_its_own(nvml: StandIn) -> None:
+    Path("data.csv").write_text("labels")
+    words = ["top", "--csv", "data.csv", "--", "--help"]
+    assert watch("echo", *words).succeeded().out.split() == words
+    assert Path("data.csv").read_text() == "labels"
+
+
+def test_runs_a_script_that_names_no_interpreter(nvml: StandIn) -> None:
+    Path("script").write_text('echo "$1"')
+    Path("script").chmod(0o755)
+    assert watch("--", "./script", "a  b").succeeded().out == "a  b\n"
+
+
+def test_names_the_processes_that_the_command_left_and_no_others(nvml: StandIn) -> None:
+    linger = "sleep 100 >/dev/null 2>&1 & echo $!"
+    script = f'{linger}; exec "$0" watch --json -- sh -c "$1"'
+    done = subprocess.run(["sh", "-c", script, BINARY, linger], capture_output=True, check=True)
+    inherited, left = map(int, done.stdout.split())
+    os.kill(inherited, signal.SIGKILL)
+    os.kill(left, signal.SIGKILL)
+    assert strict_json(done.stderr)["still_running"] == [left]
+
+
+def test_a_command_that_ends_at_once_is_not_said_to_need_no_memory(nvml: StandIn) -> None:
+    for _ in range(10):
+        host = watch("--", "true").summary["host"]
+        assert host is None or host["peak_bytes"] > 0
 
 
 def test_leaves_arguments_and_streams_alone(nvml: StandIn) -> None:

@@ -177,6 +177,18 @@ TEST_F(Nvml, ASamplerHandsOnItsCallbacksException) {
   EXPECT_TRUE(fails(ErrorCode::io, "panel closed", [&] { sampler.stop(); }));
 }
 
+TEST_F(Nvml, ASamplerMayBeStoppedByItsFirstCallback) {
+  std::atomic<int> calls = 0;
+  Sampler sampler(
+      [&](const Snapshot&) {
+        sampler.stop();
+        ++calls;
+      },
+      {1ms});
+  while (noted("shutdown") == 0) std::this_thread::sleep_for(1ms);
+  EXPECT_EQ(calls, 1);
+}
+
 TEST_F(Nvml, ASamplerMayBeDestroyedByItsCallback) {
   std::promise<std::unique_ptr<Sampler>> given;
   given.set_value(std::make_unique<Sampler>(

@@ -54,6 +54,9 @@ std::int64_t resident_bytes(std::int64_t id) {
 
 Family::Family(const std::vector<std::string>& command, const sigset_t& blocked) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
+  for (const auto& [parent, child] : children_by_parent()) {
+    if (parent == getpid()) inherited_.insert(child);
+  }
   std::vector<char*> words;
   words.reserve(command.size() + 1);
   for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
@@ -69,7 +72,14 @@ Family::Family(const std::vector<std::string>& command, const sigset_t& blocked)
   posix_spawnattr_setsigdefault(&attributes, &defaults);
   posix_spawnattr_setsigmask(&attributes, &blocked);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-  const int cause = posix_spawnp(&head_, words[0], nullptr, &attributes, words.data(), environ);
+  int cause = posix_spawnp(&head_, words[0], nullptr, &attributes, words.data(), environ);
+  if (cause == ENOEXEC) {
+    // A script with no "#!" line, which a shell would run.
+    for (const char* word : {R"(exec "$0" "$@")", "-c", "/bin/sh"}) {
+      words.insert(words.begin(), const_cast<char*>(word));
+    }
+    cause = posix_spawn(&head_, words[0], nullptr, &attributes, words.data(), environ);
+  }
   posix_spawnattr_destroy(&attributes);
   if (cause != 0) throw std::system_error(cause, std::generic_category());
 }
@@ -81,7 +91,7 @@ Family::Census Family::census() const {
     auto [child, end] = children.equal_range(parents.back());
     parents.pop_back();
     for (; child != end; ++child) {
-      if (!census.ids.insert(child->second).second) continue;
+      if (inherited_.contains(child->second) || !census.ids.insert(child->second).second) continue;
       parents.push_back(child->second);
       census.host_bytes += resident_bytes(child->second);
     }
@@ -91,12 +101,16 @@ Family::Census Family::census() const {
 
 void Family::signal(int number) const { kill(head_, number); }
 
-std::optional<int> Family::reap() const {
+std::optional<Family::Ending> Family::reap() {
+  std::optional<Ending> ending;
   int status = 0;
   for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-    if (ended == head_) return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    inherited_.erase(ended);
+    if (ended != head_) continue;
+    ending = WIFEXITED(status) ? Ending{WEXITSTATUS(status)}
+                               : Ending{128 + WTERMSIG(status), WTERMSIG(status)};
   }
-  return std::nullopt;
+  return ending;
 }
 
 }  // namespace framewell::cli

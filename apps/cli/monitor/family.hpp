@@ -17,16 +17,23 @@ class Family {
     std::int64_t host_bytes = 0;  ///< Resident, with a page that several share counted once.
   };
 
+  struct Ending {
+    int status = 0;  ///< As a shell gives it.
+    int signal = 0;  ///< That killed the command, if one did.
+  };
+
   /// The command starts with `blocked` as its signal mask. Throws std::system_error.
   Family(const std::vector<std::string>& command, const sigset_t& blocked);
 
   Census census() const;
   void signal(int number) const;
-  /// The command's exit status as a shell gives it, once it has ended.
-  std::optional<int> reap() const;
+  /// Nothing while the command runs.
+  std::optional<Ending> reap();
 
  private:
   pid_t head_ = 0;
+  /// Children that came with the process, such as the `tee` of a shell's `2> >(tee log)`.
+  std::set<std::int64_t> inherited_;
 };
 
 }  // namespace framewell::cli

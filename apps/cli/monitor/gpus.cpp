@@ -1,3 +1,6 @@
+#include <poll.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <thread>
@@ -54,11 +57,42 @@ std::string report_text(const Monitor& monitor, const GpusOptions& options, bool
   return (first ? "" : "\n") + table_text(snapshot, on_terminal);
 }
 
-std::string lack_of_room(const std::optional<Room>& room, std::int64_t need) {
-  const bool limited = std::getenv("CUDA_VISIBLE_DEVICES") != nullptr;
-  return fmt::format("no GPU{} has {} free; {}", limited ? " in CUDA_VISIBLE_DEVICES" : "",
-                     bytes_text(need),
-                     room ? "the most is " + bytes_text(room->free) : "none gives a figure");
+void print_room(const Monitor& monitor, const GpusOptions& options, std::int64_t need,
+                Console& console) {
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  const std::string lack =
+      fmt::format("no GPU{} has {} free",
+                  visible != nullptr ? fmt::format(" in CUDA_VISIBLE_DEVICES='{}'", visible) : "",
+                  bytes_text(need));
+  for (auto due = Signals::Clock::now(), start = due;;) {
+    const std::vector<Room> rooms = visible_rooms(monitor.snapshot());
+    if (rooms.empty()) {
+      fail(ErrorCode::out_of_memory, "{}; there is none, or none that gives a figure", lack);
+    }
+    const Room best = std::ranges::max(rooms, {}, &Room::free);
+    if (best.free >= need) {
+      Output().write(options.json
+                         ? Json::object({{"uuid", best.uuid}, {"free_bytes", best.free}}).line()
+                         : printable(best.uuid) + '\n');
+      return;
+    }
+    const std::int64_t capacity = std::ranges::max(rooms, {}, &Room::capacity).capacity;
+    if (capacity < need) {
+      fail(ErrorCode::out_of_memory, "{}; the largest has {} even when it is empty", lack,
+           bytes_text(capacity));
+    }
+    const std::string now = fmt::format("{}; the most is {}", lack, bytes_text(best.free));
+    if (!options.watch) fail(ErrorCode::out_of_memory, "{}", now);
+    if (due == start) console.log(LogLevel::warning, "waiting, as " + now);
+    due = next_turn(due, options.interval);
+    std::this_thread::sleep_until(due);
+  }
+}
+
+/// A failed write would tell too late, and never while there is no process to list.
+bool reader_stays_until(Signals::Clock::time_point due) {
+  pollfd output{.fd = STDOUT_FILENO};
+  return poll(&output, 1, milliseconds_until(due)) <= 0;
 }
 
 }  // namespace
@@ -69,25 +103,16 @@ ExitStatus gpus_command(const GpusOptions& options, Console& console) {
   }
   if (options.processes && !options.csv) refuse("--processes goes with --csv");
   const Monitor monitor;
+  if (options.need) {
+    print_room(monitor, options, *options.need, console);
+    return ExitStatus::done;
+  }
   Output output;
   for (auto due = Signals::Clock::now(), start = due;;) {
-    if (options.need) {
-      const std::optional<Room> room = most_room(monitor.snapshot());
-      if (room && room->free >= *options.need) {
-        output.write(options.json
-                         ? Json::object({{"uuid", room->uuid}, {"free_bytes", room->free}}).line()
-                         : printable(room->uuid) + '\n');
-        return ExitStatus::done;
-      }
-      const std::string lack = lack_of_room(room, *options.need);
-      if (!options.watch || !room) fail(ErrorCode::out_of_memory, "{}", lack);
-      if (due == start) console.log(LogLevel::warning, "waiting, as " + lack);
-    } else if (!output.write(report_text(monitor, options, due == start, output.is_terminal())) ||
-               !options.watch) {
-      return ExitStatus::done;
-    }
+    const bool read =
+        output.write(report_text(monitor, options, due == start, output.is_terminal()));
     due = next_turn(due, options.interval);
-    std::this_thread::sleep_until(due);
+    if (!options.watch || !read || !reader_stays_until(due)) return ExitStatus::done;
   }
 }
 

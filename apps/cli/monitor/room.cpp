@@ -24,11 +24,14 @@ void require_same_order(const Snapshot& snapshot) {
 
 std::vector<Room> rooms_in(const GpuStatus& gpu) {
   std::vector<Room> rooms;
-  if (!gpu.mig && gpu.uuid && gpu.memory.free) rooms.push_back({*gpu.uuid, *gpu.memory.free});
-  for (const MigInstance& instance : gpu.instances) {
-    if (instance.uuid && instance.memory.free)
-      rooms.push_back({*instance.uuid, *instance.memory.free});
-  }
+  const auto add = [&](const auto& device) {
+    const GpuMemory& memory = device.memory;
+    if (!device.uuid || !memory.free) return;
+    rooms.push_back({*device.uuid, *memory.free,
+                     memory.used ? *memory.used + *memory.free : memory.total.value_or(INT64_MAX)});
+  };
+  if (!gpu.mig) add(gpu);
+  std::ranges::for_each(gpu.instances, add);
   return rooms;
 }
 
@@ -52,17 +55,15 @@ std::optional<std::vector<Room>> rooms_named(std::string_view entry, const Snaps
 
 }  // namespace
 
-std::optional<Room> most_room(const Snapshot& snapshot) {
-  std::optional<Room> best;
+std::vector<Room> visible_rooms(const Snapshot& snapshot) {
+  std::vector<Room> all;
   const auto consider = [&](const std::vector<Room>& rooms) {
-    for (const Room& room : rooms) {
-      if (!best || room.free > best->free) best = room;
-    }
+    all.insert(all.end(), rooms.begin(), rooms.end());
   };
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
   if (visible == nullptr) {
     for (const GpuStatus& gpu : snapshot.gpus) consider(rooms_in(gpu));
-    return best;
+    return all;
   }
   for (const std::string_view entry : split(visible, ",")) {
     const auto rooms = rooms_named(entry, snapshot);
@@ -70,7 +71,7 @@ std::optional<Room> most_room(const Snapshot& snapshot) {
     if (!rooms) break;
     consider(*rooms);
   }
-  return best;
+  return all;
 }
 
 }  // namespace framewell::cli

@@ -4,13 +4,14 @@
 
 namespace framewell::cli {
 
-/// A GPU or MIG instance that a program could be sent to.
+/// A GPU or MIG instance.
 struct Room {
   std::string uuid;
   std::int64_t free = 0;
+  std::int64_t capacity = 0;  ///< What would be free if every process left.
 };
 
-/// The one with the most free memory among those that CUDA_VISIBLE_DEVICES leaves in view.
-std::optional<Room> most_room(const Snapshot& snapshot);
+/// Those that give a figure, and that CUDA_VISIBLE_DEVICES allows.
+std::vector<Room> visible_rooms(const Snapshot& snapshot);
 
 }  // namespace framewell::cli

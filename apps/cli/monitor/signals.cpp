@@ -28,13 +28,17 @@ Signals::Signals(std::initializer_list<int> numbers) {
 Signals::~Signals() { close(descriptor_); }
 
 Signals::Wake Signals::wait(Clock::time_point due, int descriptor) const {
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(due - Clock::now());
   std::array<pollfd, 2> sources{{{descriptor_, POLLIN}, {descriptor, POLLIN}}};
-  poll(sources.data(), sources.size(), static_cast<int>(std::max<std::int64_t>(0, left.count())));
+  poll(sources.data(), sources.size(), milliseconds_until(due));
   signalfd_siginfo info{};
   if (read(descriptor_, &info, sizeof info) != sizeof info)
     return {.input = sources[1].revents != 0};
   return {.signal = static_cast<int>(info.ssi_signo), .from_terminal = info.ssi_code == SI_KERNEL};
+}
+
+int milliseconds_until(Signals::Clock::time_point due) {
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(due - Signals::Clock::now());
+  return static_cast<int>(std::max<std::int64_t>(0, left.count()));
 }
 
 Signals::Clock::time_point next_turn(Signals::Clock::time_point due,

@@ -34,6 +34,9 @@ class Signals {
   int descriptor_;
 };
 
+/// A timeout for poll().
+int milliseconds_until(Signals::Clock::time_point due);
+
 /// The first of the times `interval` apart from `due` that is still to come.
 Signals::Clock::time_point next_turn(Signals::Clock::time_point due,
                                      std::chrono::duration<double> interval);

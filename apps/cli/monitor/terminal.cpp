@@ -16,6 +16,18 @@ std::string_view variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+/// A job in the background stops here, before it has touched the terminal. No signal is held back
+/// meanwhile, so that the job can be killed.
+void wait_for_foreground(bool stop_first) {
+  sigset_t none;
+  sigset_t held;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, &held);
+  if (stop_first) std::raise(SIGSTOP);
+  tcdrain(STDIN_FILENO);
+  pthread_sigmask(SIG_SETMASK, &held, nullptr);
+}
+
 }  // namespace
 
 TerminalSize terminal_size() {
@@ -28,10 +40,11 @@ TerminalSize terminal_size() {
 bool wants_styles() { return variable("NO_COLOR").empty() && variable("TERM") != "dumb"; }
 
 Screen::Screen() {
-  if (!output_.is_terminal() || tcgetattr(STDIN_FILENO, &found_) != 0 ||
-      variable("TERM") == "dumb") {
+  if (!output_.is_terminal() || isatty(STDIN_FILENO) == 0 || variable("TERM") == "dumb") {
     refuse("top needs a terminal; `framewell gpus --watch` writes to a file or pipe");
   }
+  wait_for_foreground(false);
+  tcgetattr(STDIN_FILENO, &found_);
   enter();
 }
 
@@ -52,7 +65,7 @@ void Screen::draw(const std::vector<Line>& lines, TerminalSize size) {
 
 void Screen::suspend() {
   leave();
-  std::raise(SIGSTOP);
+  wait_for_foreground(true);
   enter();
 }
 

@@ -19,28 +19,28 @@ Flag interval_flag(MonitorOptions& options) {
           }};
 }
 
-/// A bare number or a lone G would leave the unit to a guess.
+/// The bytes in a unit, given in lower case. A lone G is a GiB, as for Docker and Slurm.
+std::optional<double> unit_size(std::string_view unit) {
+  if (unit == "b") return 1;
+  const std::size_t prefix = std::string_view("kmgt").find(unit.substr(0, 1));
+  if (unit.empty() || prefix == std::string_view::npos) return std::nullopt;
+  unit.remove_prefix(1);
+  if (unit == "b") return std::pow(1000, prefix + 1);
+  if (unit.empty() || unit == "i" || unit == "ib") return std::pow(1024, prefix + 1);
+  return std::nullopt;
+}
+
+/// A bare number would leave the unit to a guess, unless it is 0.
 std::int64_t parse_bytes(std::string_view text) {
+  std::string word;
+  for (const unsigned char c : text) word += static_cast<char>(std::tolower(c));
   double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  std::string unit;
-  for (const unsigned char c : text.substr(end - text.data())) {
-    if (c != ' ') unit += static_cast<char>(std::tolower(c));
-  }
-  constexpr std::array<std::pair<std::string_view, double>, 9> units{{{"b", 1},
-                                                                      {"kb", 1e3},
-                                                                      {"mb", 1e6},
-                                                                      {"gb", 1e9},
-                                                                      {"tb", 1e12},
-                                                                      {"kib", 0x1p10},
-                                                                      {"mib", 0x1p20},
-                                                                      {"gib", 0x1p30},
-                                                                      {"tib", 0x1p40}}};
-  for (const auto& [name, size] : units) {
-    const double bytes = number * size;
-    if (error == std::errc() && unit == name && bytes >= 0 && bytes < 0x1p60) {
-      return static_cast<std::int64_t>(std::ceil(bytes));
-    }
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  std::string unit(end);
+  std::erase(unit, ' ');
+  const std::optional<double> size = number == 0 && unit.empty() ? 1 : unit_size(unit);
+  if (error == std::errc() && size && number >= 0 && number * *size < 0x1p60) {
+    return static_cast<std::int64_t>(std::ceil(number * *size));
   }
   refuse("expected an amount with its unit, such as 6GiB, 512MiB or 1.5GB");
 }
@@ -79,7 +79,7 @@ Usage usage_of(WatchOptions& options) {
           {{"Options",
             {{.name = "COMMAND",
               .value = "WORD",
-              .help = "The program and its arguments, after --",
+              .help = "The program and its arguments, after the options or --",
               .set = [&options](const std::string& word) { options.command.push_back(word); },
               .required = true,
               .repeats = true},

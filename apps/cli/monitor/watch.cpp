@@ -62,6 +62,8 @@ class Recorder {
   void begin() { write(csv_, "seconds,processes,host_bytes,gpu_bytes,all_gpus_used_bytes\n"); }
 
   void sample(double seconds, const Family::Census& census) {
+    // The command has just ended, and zeros would pass for its figures.
+    if (census.host_bytes == 0 && !census.ids.empty()) return;
     Bytes own;
     Bytes used;
     try {
@@ -82,13 +84,15 @@ class Recorder {
                             bytes_cell(own), bytes_cell(used)));
   }
 
-  const Watched& finish(int status, double seconds) {
-    watched_.status = status;
+  const Watched& finish(Family::Ending ending, double seconds, const Family::Census& left) {
+    watched_.ending = ending;
+    watched_.still_running = left.ids;
     watched_.seconds = seconds;
     if (unsure_ && (watched_.gpu.empty() || watched_.gpu.peak().bytes == 0)) {
       watched_.gpu = rise_;
       watched_.whole_gpus = !rise_.empty();
     }
+    monitor_.reset();
     write(csv_, "", true);
     if (plot_) write(plot_, watched_svg(watched_), true);
     return watched_;
@@ -145,8 +149,8 @@ ExitStatus watch_command(const WatchOptions& options, Console& console) {
   }
   recorder.begin();
 
-  std::optional<int> status;
-  for (auto due = start; !(status = family->reap());) {
+  std::optional<Family::Ending> ending;
+  for (auto due = start; !(ending = family->reap());) {
     if (const auto now = Signals::Clock::now(); now >= due) {
       const double seconds = elapsed();
       const std::clock_t before = std::clock();
@@ -159,9 +163,15 @@ ExitStatus watch_command(const WatchOptions& options, Console& console) {
     const bool has_had_it = wake.from_terminal && wake.signal != SIGHUP;
     if (wake.signal != 0 && wake.signal != SIGCHLD && !has_had_it) family->signal(wake.signal);
   }
-  const Watched& watched = recorder.finish(*status, elapsed());
+  const Watched& watched = recorder.finish(*ending, elapsed(), family->census());
   console.print(options.json ? watched_json(watched).line() : watched_text(watched));
-  return *status == 0 && recorder.failed() ? ExitStatus::failed : static_cast<ExitStatus>(*status);
+  if (ending->signal == SIGINT) {
+    // A shell's loop stops at Ctrl-C only if its command dies of it.
+    std::raise(SIGINT);
+    pthread_sigmask(SIG_SETMASK, &signals.inherited(), nullptr);
+  }
+  const int status = ending->status;
+  return status == 0 && recorder.failed() ? ExitStatus::failed : static_cast<ExitStatus>(status);
 }
 
 }  // namespace framewell::cli

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+
+#include <fmt/format.h>
 
 #include "cli/monitor/figures.hpp"
 
@@ -99,22 +102,35 @@ std::string svg_panel(const Series& series, std::string_view title, double secon
 }  // namespace
 
 std::string watched_text(const Watched& watched) {
-  return fmt::format(
-      "{} ended with status {} after {}\n  {:13}{}\n  {:13}{}\n{}",
-      command_text({watched.command.front()}), watched.status, duration_text(watched.seconds),
-      gpu_title(watched), verdict(watched.gpu), "host memory", verdict(watched.host),
-      watched.whole_gpus ? "The driver gives no figure for the command here, so the "
-                           "first line is the rise since the start, other programs' included.\n"
-                         : "");
+  const auto [status, signal] = watched.ending;
+  std::string text =
+      fmt::format("{} ended with status {}{} after {}\n  {:13}{}\n  {:13}{}\n",
+                  command_text({watched.command.front()}), status,
+                  signal != 0 ? fmt::format(" (signal {}, {})", signal, strsignal(signal)) : "",
+                  duration_text(watched.seconds), gpu_title(watched), verdict(watched.gpu),
+                  "host memory", verdict(watched.host));
+  if (watched.whole_gpus) {
+    text +=
+        "The driver gives no figure for the command here, so the first line is the rise since "
+        "the start, other programs' included.\n";
+  }
+  if (!watched.still_running.empty()) {
+    text += fmt::format("It left these processes running, with their memory: {}.\n",
+                        fmt::join(watched.still_running, ", "));
+  }
+  return text;
 }
 
 Json watched_json(const Watched& watched) {
-  return Json::object({{"command", Json::array(redacted_command(watched.command))},
-                       {"status", watched.status},
-                       {"seconds", Json::rounded(watched.seconds, 3)},
-                       {"gpu", series_json(watched.gpu)},
-                       {"gpu_includes_others", watched.whole_gpus},
-                       {"host", series_json(watched.host)}});
+  return Json::object(
+      {{"command", Json::array(redacted_command(watched.command))},
+       {"status", watched.ending.status},
+       {"signal", watched.ending.signal != 0 ? Json(watched.ending.signal) : Json()},
+       {"still_running", Json::array(watched.still_running)},
+       {"seconds", Json::rounded(watched.seconds, 3)},
+       {"gpu", series_json(watched.gpu)},
+       {"gpu_includes_others", watched.whole_gpus},
+       {"host", series_json(watched.host)}});
 }
 
 std::string watched_svg(const Watched& watched) {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "cli/io/json.hpp"
+#include "cli/monitor/family.hpp"
 #include "cli/monitor/trend.hpp"
 
 namespace framewell::cli {
@@ -10,7 +11,8 @@ namespace framewell::cli {
 /// What `watch` saw of a command.
 struct Watched {
   std::vector<std::string> command;
-  int status = 0;
+  Family::Ending ending;
+  std::set<std::int64_t> still_running;  ///< Its descendants that outlived it.
   double seconds = 0;
   Series host;
   Series gpu;
