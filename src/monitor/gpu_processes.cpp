@@ -60,10 +60,6 @@ bool add_list(const Nvml& nvml, nvmlDevice_t device, const std::string& list,
   return status == NVML_SUCCESS;
 }
 
-std::optional<int> percentage(unsigned value) {
-  return value <= 100 ? std::optional<int>(value) : std::nullopt;
-}
-
 }  // namespace
 
 std::optional<std::vector<GpuProcess>> list_processes(const Nvml& nvml, nvmlDevice_t device) {

@@ -40,16 +40,19 @@ GpuUse read_use(const Nvml& nvml, nvmlDevice_t gpu) {
   GpuUse use;
   nvmlUtilization_t rates{};
   if (FRAMEWELL_NVML(nvml, nvmlDeviceGetUtilizationRates, gpu, &rates) == NVML_SUCCESS) {
-    if (rates.gpu <= 100) use.cores = rates.gpu;
-    if (rates.memory <= 100) use.memory = rates.memory;
+    use.cores = percentage(rates.gpu);
+    use.memory = percentage(rates.memory);
   }
+  unsigned percent = 0;
   unsigned period = 0;
-  use.decoder = read_number([&](unsigned* percent) {
-    return FRAMEWELL_NVML(nvml, nvmlDeviceGetDecoderUtilization, gpu, percent, &period);
-  });
-  use.encoder = read_number([&](unsigned* percent) {
-    return FRAMEWELL_NVML(nvml, nvmlDeviceGetEncoderUtilization, gpu, percent, &period);
-  });
+  if (FRAMEWELL_NVML(nvml, nvmlDeviceGetDecoderUtilization, gpu, &percent, &period) ==
+      NVML_SUCCESS) {
+    use.decoder = percentage(percent);
+  }
+  if (FRAMEWELL_NVML(nvml, nvmlDeviceGetEncoderUtilization, gpu, &percent, &period) ==
+      NVML_SUCCESS) {
+    use.encoder = percentage(percent);
+  }
   return use;
 }
 

@@ -57,4 +57,8 @@ std::optional<std::int64_t> byte_count(unsigned long long bytes) {
   return static_cast<std::int64_t>(bytes);
 }
 
+std::optional<int> percentage(unsigned value) {
+  return value <= 100 ? std::optional<int>(value) : std::nullopt;
+}
+
 }  // namespace framewell::monitor

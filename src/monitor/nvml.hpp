@@ -42,6 +42,8 @@ class Nvml {
 
 /// Nothing for what NVML gives where it has no figure, which is 2^64-1.
 std::optional<std::int64_t> byte_count(unsigned long long bytes);
+/// Nothing above 100.
+std::optional<int> percentage(unsigned value);
 
 /// The text that `fill(buffer, size)` writes.
 template <typename Fill>

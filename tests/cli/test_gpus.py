@@ -32,12 +32,13 @@ def test_table_shows_memory_and_the_largest_process_first(nvml: StandIn) -> None
 
 
 def test_json_and_csv_give_no_number_for_what_is_missing(nvml: StandIn) -> None:
-    nvml.play("0.Compute 8000000 -1 -1")
+    nvml.play("0.Compute 8000000 -1 -1", "0.decoder 255", "0.encoder 100")
     [report] = framewell("gpus", "--json").succeeded().lines
     first, second = report["gpus"]
     assert first["memory"]["used_bytes"] == 10 * GIB
     assert (first["watts"], second["watts"]) == (70.5, None)
     assert (first["slowdowns"], second["slowdowns"]) == (["power_cap"], None)
+    assert first["use_percent"] == {"cores": 37, "memory": 5, "decoder": None, "encoder": 100}
     [process] = first["processes"]
     assert (process["id"], process["memory_bytes"], process["command"]) == (8000000, None, None)
 

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <functional>
+#include <map>
 #include <random>
 
 namespace framewell::cli {
@@ -39,6 +40,18 @@ TEST(Trend, TellsALeakFromWhatIsNone) {
     EXPECT_EQ(course([](double t) { return 900 - 400 * t; }), "falling");
   }
   EXPECT_EQ(run_of(10, [](double t) { return 900 * t; }).trend().course, Course::too_short);
+}
+
+TEST(Trend, MemoryThatComesAndGoesIsMostlyAPlateau) {
+  std::mt19937 random(1);
+  for (const int count : {30, 600}) {
+    std::map<Course, int> verdicts;
+    for (int run = 0; run < 1000; ++run) {
+      ++verdicts[run_of(count, [&](double /*t*/) { return 900 + random() % 200; }).trend().course];
+    }
+    EXPECT_GT(verdicts[Course::plateau], 850) << count;
+    EXPECT_LT(verdicts[Course::growing], 10) << count;
+  }
 }
 
 TEST(Trend, ALongRunKeepsItsPeakAndRateInBoundedMemory) {

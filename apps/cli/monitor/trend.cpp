@@ -25,14 +25,19 @@ Trend trend_of(std::span<const Sample> samples) {
   if (samples.size() < fewest_samples) return {};
   const std::size_t length = samples.size() / 2 / parts;
   std::array<Sample, parts> floors;
+  // A floor is only as sure as the next lowest sample is near to it.
+  double doubt = 0;
   for (std::size_t part = 0; part < parts; ++part) {
     const auto within = samples.last(length * (parts - part)).first(length);
-    floors[part] = {within.front().seconds, std::ranges::min(within, {}, &Sample::bytes).bytes};
+    std::vector<Sample> lowest(within.begin(), within.end());
+    std::ranges::nth_element(lowest, lowest.begin() + 1, {}, &Sample::bytes);
+    floors[part] = {within.front().seconds, lowest[0].bytes};
+    doubt += (lowest[1].bytes - lowest[0].bytes) / parts;
   }
   const double level = floors.back().bytes;
   const double rise = level - floors.front().bytes;
   // The GPU's memory comes in pages of 2 MiB.
-  const double noise = std::max(2.0 * (1 << 20), level / 500);
+  const double noise = std::max({2.0 * (1 << 20), level / 500, 3 * doubt});
   Trend trend{Course::plateau, level, rise / (floors.back().seconds - floors.front().seconds)};
   if (rise < -noise) trend.course = Course::falling;
   if (rise <= noise) return trend;
