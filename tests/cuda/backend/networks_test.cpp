@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include "backend/onnxruntime_session.hpp"
 #include "cuda/backend/cuda_backend.hpp"
 #include "cuda/gpu_test.hpp"
@@ -99,9 +101,13 @@ TEST_F(Networks, ACacheServesOtherWeightsAndIsRebuiltWhereItIsCutOff) {
     const auto y = m.conv(m.node("Mul", {x, m.node("Sigmoid", {x})}), 8, 8, 1);
     m.output("y", m.node("MatMul", {y, m.weights({6, 6})}));
     expect_agreement(m.save(folder.path() / "model.onnx"), Precision::float16, 5e-3);
-    std::map<std::filesystem::path, std::filesystem::file_time_type> entries;
-    for (const auto& entry : std::filesystem::directory_iterator(cache))
-      entries[entry] = entry.last_write_time();
+    // An entry that is written again is a new file, whereas reading one only changes its time.
+    std::map<std::filesystem::path, ino_t> entries;
+    for (const auto& entry : std::filesystem::directory_iterator(cache)) {
+      struct stat status {};
+      EXPECT_EQ(stat(entry.path().c_str(), &status), 0);
+      entries[entry] = status.st_ino;
+    }
     return entries;
   };
   const auto entries = run(1);
