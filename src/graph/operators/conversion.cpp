@@ -48,11 +48,11 @@ Value dequantize(const Call& call) {
 }  // namespace
 
 Operators conversion_operators() {
-  Operators operators =
-      with_role(Role::elementwise, {{"Cast", cast},
-                                    {"CastLike", [](const Call& c) { return c[0].as(c.input(1).type); }},
-                                    {"DequantizeLinear", dequantize},
-                                    {"QuantizeLinear", quantize}});
+  Operators operators = with_role(
+      Role::elementwise, {{"Cast", cast},
+                          {"CastLike", [](const Call& c) { return c[0].as(c.input(1).type); }},
+                          {"DequantizeLinear", dequantize},
+                          {"QuantizeLinear", quantize}});
   for (auto& entry : operators) {
     entry.second.screen = [](const Node& node) {
       for (const char* attribute : {"to", "output_dtype"}) type_attribute(node, attribute);

@@ -62,7 +62,8 @@ Values one_hot(Call& call) {
   const int rank = call.input(0).rank() + 1;
   const int axis = axis_of(call.node.integer("axis", -1), rank);
   const Shape depth = call.integers(1, "depth");
-  require(depth.size() == 1 && call.input(2).shape == Shape{2}, "it needs one depth and two values");
+  require(depth.size() == 1 && call.input(2).shape == Shape{2},
+          "it needs one depth and two values");
   const Symbol place =
       places(builder, bounded(depth[0], 1, "depth"), axis, rank).as(DataType::int64);
   const Symbol index(builder, with_axis(builder, call[0].as(DataType::int64), axis));

@@ -70,7 +70,8 @@ Values gather_nd(Call& call) {
   const View tuples = builder.stored(call.input(1));
   Values indices;
   for (std::int64_t axis = shared; axis < rest; ++axis) {
-    const Value column = Builder::value_of(sliced(tuples, last, axis - shared, 1), call.input(1).type);
+    const Value column =
+        Builder::value_of(sliced(tuples, last, axis - shared, 1), call.input(1).type);
     check_indices(builder, column, source.shape[axis]);
     indices.push_back(builder.reshape(column, aligned));
     view.shape.push_back(source.shape[axis]);

@@ -22,7 +22,8 @@ Symbol summed(const Call& call, const Value& x) {
 }
 
 Symbol log_sum_exp(const Call& call) {
-  const Symbol x = call[0].as(is_float(call.input(0).type) ? call.input(0).type : DataType::float64);
+  const Symbol x =
+      call[0].as(is_float(call.input(0).type) ? call.input(0).type : DataType::float64);
   const Symbol peak = reduced_as_asked(call, "ReduceMax", x, true).clamp(-FLT_MAX, FLT_MAX).kept();
   const Symbol logarithm = summed(call, (x - peak).apply(Op::exp)).apply(Op::log);
   return (logarithm + peak.reshape(logarithm->shape)).as(call.input(0).type);
@@ -142,7 +143,8 @@ Symbol mean_variance_norm(const Call& call) {
 }
 
 Symbol local_response_norm(const Call& call) {
-  require(call.floats(0).rank() > 2, "its input {} has no spatial axis", to_string(call.input(0).shape));
+  require(call.floats(0).rank() > 2, "its input {} has no spatial axis",
+          to_string(call.input(0).shape));
   const std::int64_t size = bounded(call.node.integer("size", 0), 1, "size");
   if (size > 255) fail(ErrorCode::unsupported, "its size is over 255");
   const Symbol x = call[0].kept();
