@@ -28,12 +28,17 @@ Flags = tuple[str, ...]
 
 def group(files: set[Path]) -> list[tuple[Flags, list[Path]]]:
     groups: dict[Flags, list[Path]] = defaultdict(list)
+    programs: list[tuple[Flags, list[Path]]] = []  # Two of them cannot be joined.
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         file = Path(entry["file"]).resolve()
         if file in files:
             command = shlex.split(entry["command"])
-            groups[(*command[1 : command.index("-o")], f"-iquote{file.parent}")].append(file)
-    return list(groups.items())
+            flags = (*command[1 : command.index("-o")], f"-iquote{file.parent}")
+            if "\nint main(" in file.read_text():
+                programs.append((flags, [file]))
+            else:
+                groups[flags].append(file)
+    return [*groups.items(), *programs]
 
 
 def check(flags: Flags, files: list[Path]) -> bool:

@@ -1,6 +1,7 @@
 import csv
 import io
 import math
+import os
 import shutil
 import subprocess
 import sys
@@ -195,10 +196,13 @@ def test_figures_equal_nvidia_smis(device: str) -> None:
 @pytest.mark.gpu
 @pytest.mark.parametrize("device", ["cuda"], indirect=True)
 @pytest.mark.parametrize(("leak", "trend"), [(0, "plateau"), (16, "growing")])
-def test_watch_tells_a_real_leak(device: str, leak: int, trend: str) -> None:
+def test_watch_tells_a_real_leak(device: str, leak: int, trend: str, tmp_path: Path) -> None:
     holder = sys.modules["hold_memory"].__file__
-    script = f'sleep 4 | "$0" "$1" 512 --leak {leak}'
-    arguments = ["--json", "--interval=0.05", "--", "sh", "-c", script, sys.executable, holder]
+    # The four seconds begin once it holds its memory, however long it takes to start.
+    os.mkfifo(ready := tmp_path / "ready")
+    script = f'(read line <"$2"; sleep 4) | "$0" "$1" 512 --leak {leak} >"$2"'
+    command = ["sh", "-c", script, sys.executable, holder, str(ready)]
+    arguments = ["--json", "--interval=0.05", "--", *command]
     report = framewell("watch", *arguments).succeeded().summary
     print(report)
     assert (report["gpu"]["trend"], report["host"]["trend"]) == (trend, "plateau")
