@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,11 @@ import media
 import small_models
 from program import framewell
 from stand_in import StandIn
+
+
+def pytest_configure() -> None:
+    # A background job ignores Ctrl-C, and so would the programs that it starts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

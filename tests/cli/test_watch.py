@@ -72,7 +72,6 @@ def test_other_programs_do_not_count(nvml: StandIn) -> None:
     ],
 )
 def test_passes_on_the_status(nvml: StandIn, script: str, status: int, told: str) -> None:
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     outcome = framewell("watch", "--", "sh", "-c", script)
     assert outcome.status == status
     assert f"sh ended with status {told}" in outcome.err
