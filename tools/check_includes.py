@@ -12,12 +12,14 @@ LAYERS: dict[str, list[str]] = {
     "graph": ["core"],
     "schedule": ["core"],
     "monitor": ["core"],
+    "health": ["monitor"],
     "warp": ["device"],
     "heads": ["warp"],
     "video": ["device"],
     "backend": ["graph", "heads"],
     "cuda": ["backend"],
-    "engine": ["backend", "monitor", "schedule", "video"],
+    "engine": ["backend", "health", "schedule", "video"],
+    "pipeline": ["engine"],
 }
 SOURCE_FOLDERS = ["include", "src", "apps", "examples", "bench", "tests", "fuzz"]
 SEARCH_PATH = ["include", "src", "tests", "apps", "."]

@@ -2,11 +2,13 @@
 
 #include <array>
 #include <chrono>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <framewell/error.hpp>
+#include <framewell/model.hpp>
 #include <framewell/tensor.hpp>
 
 namespace framewell {
@@ -25,8 +27,10 @@ struct RequestOptions {
   int max_detections = 300;
   int top_k = 5;  ///< Of a classifier's classes.
   TextDetectionOptions text;
-  /// A request that has not started by then fails with ErrorCode::deadline_exceeded.
+  /// Without an answer by then it fails with ErrorCode::deadline_exceeded; sooner, if the measured
+  /// cost of a batch shows that none can come.
   std::optional<std::chrono::nanoseconds> deadline;
+  int priority = 0;  ///< A higher one goes first, among all the models of its GPU.
 };
 
 /// In the pixels of the frame as a viewer shows it.
@@ -90,6 +94,8 @@ struct Result {
   Text text;
   NamedTensors outputs;  ///< For the raw head and for raw tensors, in host memory.
   Timing timing;
+  /// The model that answered, whose labels the classes index. A reload may change it.
+  std::shared_ptr<const ModelInfo> model;
 };
 
 }  // namespace framewell

@@ -9,6 +9,7 @@
 
 #include <framewell/engine.hpp>
 #include <framewell/export.hpp>
+#include <framewell/health.hpp>
 #include <framewell/log.hpp>
 #include <framewell/memory.hpp>
 #include <framewell/video.hpp>
@@ -51,8 +52,11 @@ class FRAMEWELL_API Runtime {
   std::vector<DeviceInfo> devices() const;
   MemoryReport memory() const;
 
- private:
   class Impl;
+
+ private:
+  explicit Runtime(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
+
   std::shared_ptr<Impl> impl_;
 };
 

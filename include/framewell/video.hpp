@@ -19,6 +19,10 @@ struct SourceOptions {
   std::optional<ColorMatrix> matrix;  ///< Overrides the stream's tag, as does the range.
   std::optional<ColorRange> range;
   std::chrono::milliseconds timeout{10'000};  ///< For a camera to answer or send a frame.
+  /// Plays a file at its own pace, as a camera: it does not wait for its reader.
+  bool realtime = false;
+  bool loop = false;      ///< Starts a file again at its end. Frames and times count on.
+  bool reconnect = true;  ///< A camera that is absent, stalls or hangs up is tried again.
   /// Polled while waiting; returning true ends the wait with ErrorCode::cancelled.
   std::function<bool()> cancelled;
 };
@@ -28,6 +32,9 @@ struct SourceFrame {
   std::int64_t index = 0;
   double time = 0;   ///< Seconds since the source's first frame.
   std::string file;  ///< Within a folder, the image's name. Otherwise empty.
+  /// The frames just before it that were not decoded, so as to catch up. The index counts them.
+  std::int64_t skipped = 0;
+  std::chrono::steady_clock::time_point decoded;
 };
 
 struct SourceInfo {

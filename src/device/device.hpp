@@ -54,6 +54,10 @@ class Device : public std::enable_shared_from_this<Device> {
   /// on `stream`.
   virtual void attach_decoder(void* av_cuda_device_context, Stream& stream) = 0;
 
+  /// Nested ranges on the calling thread, for a profiler. See TraceRange.
+  virtual void begin_range(const char* /*name*/) const noexcept {}
+  virtual void end_range() const noexcept {}
+
   /// A destructor's wait. If it runs out of patience the device counts as hung: from then on it
   /// frees nothing that the GPU could still touch, and does not wait here again.
   void settle(const Event& event) noexcept;
@@ -84,6 +88,20 @@ class Device : public std::enable_shared_from_this<Device> {
   Clock::duration patience_;
   Surroundings surroundings_;
   std::atomic<bool> hung_ = false;
+};
+
+/// Shows a scope in Nsight Systems, as an NVTX range.
+class TraceRange {
+ public:
+  TraceRange(const Device& device, const std::string& name) : device_(device) {
+    device.begin_range(name.c_str());
+  }
+  TraceRange(const TraceRange&) = delete;
+  TraceRange& operator=(const TraceRange&) = delete;
+  ~TraceRange() { device_.end_range(); }
+
+ private:
+  const Device& device_;
 };
 
 /// Its streams do their work at once, on the calling thread.

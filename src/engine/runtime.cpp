@@ -2,26 +2,26 @@
 
 #include "engine/intake.hpp"
 #include "engine/load.hpp"
+#include "engine/runtime_impl.hpp"
 #include "video/open.hpp"
 
 namespace framewell {
 
 std::string_view version() noexcept { return FRAMEWELL_VERSION; }
 
-class Runtime::Impl {
- public:
-  explicit Impl(const RuntimeOptions& options)
-      : log(options.log, options.log_level),
-        hardware(open_hardware(options.devices, ledger, log, options.pin_threads)),
-        transfer(hardware.best(), "runtime") {}
+Runtime::Impl::Impl(const RuntimeOptions& /*options*/, std::shared_ptr<Ledger> ledger, Log log,
+                    Hardware hardware)
+    : ledger(std::move(ledger)),
+      log(std::move(log)),
+      hardware(std::move(hardware)),
+      transfer(this->hardware.best(), "runtime") {}
 
-  const std::shared_ptr<Ledger> ledger = std::make_shared<Ledger>();
-  const Log log;
-  const Hardware hardware;
-  Transfer transfer;
-};
-
-Runtime::Runtime(const RuntimeOptions& options) : impl_(std::make_shared<Impl>(options)) {}
+Runtime::Runtime(const RuntimeOptions& options) {
+  const auto ledger = std::make_shared<Ledger>();
+  const Log log(options.log, options.log_level);
+  impl_ = std::make_shared<Impl>(options, ledger, log,
+                                 open_hardware(options.devices, ledger, log, options.pin_threads));
+}
 
 Engine Runtime::load(const std::filesystem::path& model, const ModelOptions& options) const {
   return Engine(load_engine(model, options, impl_->hardware, impl_->log));
