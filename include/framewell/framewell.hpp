@@ -5,6 +5,7 @@
 #include <framewell/error.hpp>
 #include <framewell/frame.hpp>
 #include <framewell/health.hpp>
+#include <framewell/lens.hpp>
 #include <framewell/limits.hpp>
 #include <framewell/log.hpp>
 #include <framewell/memory.hpp>

@@ -8,10 +8,47 @@
 #include <vector>
 
 #include <framewell/error.hpp>
+#include <framewell/lens.hpp>
 #include <framewell/model.hpp>
 #include <framewell/tensor.hpp>
 
 namespace framewell {
+
+/// In the pixels of the frame as a viewer shows it.
+struct Box {
+  float left = 0;
+  float top = 0;
+  float right = 0;
+  float bottom = 0;
+};
+
+struct Point {
+  float x = 0;
+  float y = 0;
+};
+
+/// A convex quadrilateral, in the same pixels as a Box. Its corners are the top left, top right,
+/// bottom right and bottom left of what it shows, so their order turns it upright.
+struct Quad {
+  std::array<Point, 4> corners{};
+};
+
+/// Straightens a camera's frames as they are prepared. What is found is still given in the frame's
+/// own pixels, and so are regions. All its figures are of the frame as a viewer shows it.
+struct Correction {
+  std::optional<Lens> lens;
+  /// Where the frame shows the corners of a rectangle, such as a page or a stretch of road. The
+  /// network sees that alone, from straight ahead.
+  std::optional<Quad> perspective;
+  /// That rectangle's true width over its height. 0 goes by the lengths of its edges in the frame.
+  double aspect = 0;
+  /// The size of the frames that these were measured on, which a lens must have. They are scaled
+  /// to a frame of another size but the same shape, and a frame of another shape is refused.
+  int width = 0;
+  int height = 0;
+
+  bool empty() const noexcept { return !lens && !perspective; }
+};
 
 /// For the `db` head. The defaults are PaddleOCR's.
 struct TextDetectionOptions {
@@ -31,25 +68,7 @@ struct RequestOptions {
   /// cost of a batch shows that none can come.
   std::optional<std::chrono::nanoseconds> deadline;
   int priority = 0;  ///< A higher one goes first, among all the models of its GPU.
-};
-
-/// In the pixels of the frame as a viewer shows it.
-struct Box {
-  float left = 0;
-  float top = 0;
-  float right = 0;
-  float bottom = 0;
-};
-
-struct Point {
-  float x = 0;
-  float y = 0;
-};
-
-/// A convex quadrilateral, in the same pixels as a Box. Its corners are the top left, top right,
-/// bottom right and bottom left of what it shows, so their order turns it upright.
-struct Quad {
-  std::array<Point, 4> corners{};
+  Correction correction;
 };
 
 struct TextLine {
