@@ -6,6 +6,7 @@
 #include <framewell/frame.hpp>
 #include <framewell/health.hpp>
 #include <framewell/lens.hpp>
+#include <framewell/lens.hpp>
 #include <framewell/limits.hpp>
 #include <framewell/log.hpp>
 #include <framewell/memory.hpp>
@@ -16,4 +17,6 @@
 #include <framewell/result.hpp>
 #include <framewell/runtime.hpp>
 #include <framewell/tensor.hpp>
+#include <framewell/transform.hpp>
 #include <framewell/video.hpp>
+#include <framewell/warp.hpp>
