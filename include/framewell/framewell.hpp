@@ -6,7 +6,6 @@
 #include <framewell/frame.hpp>
 #include <framewell/health.hpp>
 #include <framewell/lens.hpp>
-#include <framewell/lens.hpp>
 #include <framewell/limits.hpp>
 #include <framewell/log.hpp>
 #include <framewell/memory.hpp>

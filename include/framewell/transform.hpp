@@ -12,7 +12,7 @@
 namespace framewell {
 
 /// What lies beyond an array's edge. These are scipy.ndimage's modes; its grid-mirror is `reflect`.
-enum class Border { constant, grid_constant, nearest, mirror, reflect, wrap, grid_wrap };
+enum class BorderMode { constant, grid_constant, nearest, mirror, reflect, wrap, grid_wrap };
 
 /// Each step acts on the picture that the steps before it made, about its centre, (N - 1) / 2.
 /// Lists follow the array's spatial axes: (y, x) or (z, y, x).
@@ -56,7 +56,7 @@ struct Elastic {
   double alpha = 0;
   std::uint64_t seed = 0;
   double truncate = 4;
-  Border border = Border::reflect;
+  BorderMode border = BorderMode::reflect;
 };
 
 /// Index p takes the value at p + field[:, p]. The field is float32 of shape (rank, ...shape), in

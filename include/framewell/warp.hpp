@@ -32,7 +32,7 @@ enum class ChannelAxis { none, first, last };
 
 struct WarpOptions {
   Interpolation interpolation = Interpolation::linear;
-  Border border = Border::constant;
+  BorderMode border = BorderMode::constant;
   double fill = 0;  ///< SciPy's cval. It is also the value where a coordinate is not a number.
   ChannelAxis channels = ChannelAxis::none;
 };
