@@ -1,1 +1,1 @@
-framewell_test(core SOURCES core_test.cpp DEPENDS core)
+framewell_test(core DEPENDS core)
