@@ -27,12 +27,15 @@ class FRAMEWELL_API Histogram {
 
   std::int64_t count() const noexcept { return count_; }
   double sum() const noexcept { return sum_; }
-  /// What `fraction` of the durations did not exceed; 0 without any.
+  /// What `fraction` of the durations did not exceed; 0 without any. 1 gives the longest.
   double percentile(double fraction) const;
   std::int64_t count_up_to(double ms) const;
 
  private:
-  std::map<int, std::int64_t> bins_;
+  std::int64_t& bin(int index);
+
+  std::vector<std::int64_t> bins_;
+  int first_bin_ = 0;
   std::int64_t count_ = 0;
   double sum_ = 0;
   double most_ = 0;
@@ -92,6 +95,7 @@ struct DeviceHealth {
   std::string name;
   std::string lost;  ///< Why it can never be used again, if so.
   int batches_in_flight = 0;
+  std::string uuid;  ///< CUDA's, as 8-4-4-4-12 digits. Empty for the host.
 };
 
 enum class EventKind {
@@ -107,8 +111,9 @@ FRAMEWELL_API std::string_view to_string(EventKind kind) noexcept;
 
 struct HealthEvent {
   EventKind kind = EventKind::slow_request;
-  std::string subject;   ///< The model, camera, GPU or resource.
-  bool cleared = false;  ///< It ends the earlier event of this kind and subject.
+  std::string subject;       ///< The model, camera, GPU or resource.
+  int gpu = Location::host;  ///< Of a slowdown, a stall, a lost device or growing GPU memory.
+  bool cleared = false;      ///< It ends the earlier event of this kind, subject and GPU.
   std::chrono::system_clock::time_point time;
   std::string message;                     ///< One sentence for people, with the figures.
   std::map<std::string, double> evidence;  ///< docs/health.md lists each kind's.
@@ -120,13 +125,26 @@ struct Health {
   std::vector<DeviceHealth> devices;
   std::vector<ModelHealth> models;
   std::vector<CameraHealth> cameras;
-  std::vector<HealthEvent> alarms;  ///< Those that have not cleared.
+  std::vector<HealthEvent> alarms;  ///< Those that have not cleared, with their latest evidence.
   std::vector<HealthEvent> events;  ///< The latest, oldest first.
 };
 
+/// Times must be positive. The longest that their type holds turns that event off.
 struct HealthOptions {
   /// Runs on the runtime's own thread, one call at a time. Events are also logged.
   std::function<void(const HealthEvent&)> on_event;
+  /// A request that takes longer is slow. Without it, the limit is four times its model's 99th
+  /// percentile, and at least 100 ms.
+  std::optional<std::chrono::milliseconds> slow_request;
+  /// Batches that take so many times as long as usual, for so long, are a slowdown.
+  double slowdown_ratio = 2;
+  std::chrono::milliseconds slowdown_time = std::chrono::seconds(10);
+  /// A batch has stalled after this, or ten times its usual time if that is longer.
+  std::chrono::milliseconds stall = std::chrono::seconds(10);
+  /// A live camera has a gap after this, or five frames' time if that is longer.
+  std::chrono::milliseconds camera_gap = std::chrono::seconds(2);
+  /// A resource must rise throughout this time. Slower growth is found over longer ones.
+  std::chrono::milliseconds growth_time = std::chrono::minutes(30);
 };
 
 }  // namespace framewell

@@ -2,18 +2,9 @@
 #include <framewell/memory.hpp>
 #include <framewell/model.hpp>
 
-#include <initializer_list>
+#include "core/pick.hpp"
 
 namespace framewell {
-namespace {
-
-template <typename Enum>
-std::string_view pick(Enum value, std::initializer_list<std::string_view> names) noexcept {
-  const auto index = static_cast<std::size_t>(value);
-  return index < names.size() ? names.begin()[index] : "unknown";
-}
-
-}  // namespace
 
 std::string_view to_string(ErrorCode code) noexcept {
   return pick(code, {"invalid_argument", "invalid_model", "unreadable_source", "unsupported",

@@ -1,3 +1,3 @@
-framewell_library(engine DEPENDS backend monitor schedule video)
+framewell_library(engine DEPENDS backend health schedule video)
 set_source_files_properties(runtime.cpp PROPERTIES
                             COMPILE_DEFINITIONS FRAMEWELL_VERSION="${PROJECT_VERSION}")

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include <framewell/health.hpp>
@@ -20,8 +21,8 @@ class ModelRecord {
   class Flight {
    public:
     virtual ~Flight() = default;
-    /// The time is Timing's three stages together.
-    virtual void done(double gpu_ms) = 0;
+    /// The network's time alone, since the other stages' depends on what the frames show.
+    virtual void done(double network_ms) = 0;
   };
 
   virtual ~ModelRecord() = default;
@@ -34,7 +35,9 @@ class ModelRecord {
     int padded_size = 0;
     int gpu = Location::host;
     std::uint64_t generation = 0;
+    double warm_up_ms = 0;  ///< What such a batch took at warm-up; 0 where unknown.
   };
+  /// Call it once the batch is admitted, as flights that overlap are taken to share their GPU.
   virtual std::unique_ptr<Flight> begin(const Batch& batch) = 0;
   /// Every request ends here. ErrorCode::deadline_exceeded and queue_full count as drops.
   virtual void finish(const Result& result) = 0;
@@ -61,12 +64,14 @@ class CameraRecord {
 class Board {
  public:
   /// Called at each look, on the board's thread, and for each snapshot. It asks each GPU whether it
-  /// still works.
+  /// still works. Once the board's destructor has begun, no call begins.
   using Devices = std::function<std::vector<DeviceHealth>()>;
 
+  /// Throws ErrorCode::invalid_argument for a wrong option.
   Board(const HealthOptions& options, Devices devices, Log log);
   Board(const Board&) = delete;
   Board& operator=(const Board&) = delete;
+  /// Waits for a running callback, unless that is the caller.
   ~Board();
 
   /// Models of one name share a record, as they share an account in the ledger.
@@ -78,6 +83,7 @@ class Board {
  private:
   class Impl;
   std::shared_ptr<Impl> impl_;
+  std::thread thread_;
 };
 
 }  // namespace framewell::health

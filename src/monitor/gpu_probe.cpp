@@ -7,6 +7,7 @@
 
 #include "core/fail.hpp"
 #include "monitor/gpu_processes.hpp"
+#include "monitor/gpu_status.hpp"
 #include "monitor/process_table.hpp"
 
 namespace framewell::monitor {
@@ -45,6 +46,8 @@ std::optional<std::int64_t> GpuProbe::own_bytes() const {
   state_->table.mark_local(*processes, list);
   return own->local ? own->memory : std::nullopt;
 }
+
+GpuStatus GpuProbe::status() const { return read_status(state_->nvml, state_->gpu); }
 
 std::vector<int> GpuProbe::near_cpus() const {
   constexpr int word_bits = sizeof(unsigned long) * CHAR_BIT;

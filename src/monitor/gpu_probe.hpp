@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <framewell/monitor.hpp>
+
 namespace framewell::monitor {
 
 /// NVML's view of a GPU that this process computes on. Safe from any thread.
@@ -18,6 +20,8 @@ class GpuProbe {
 
   /// The GPU memory of this process: 0 if it is not listed, and nothing if NVML gives no figure.
   std::optional<std::int64_t> own_bytes() const;
+  /// Its clocks, temperature and the like; not its processes.
+  GpuStatus status() const;
   /// The CPUs that are nearest to the GPU. Empty if NVML does not say.
   std::vector<int> near_cpus() const;
 

@@ -1,0 +1,1 @@
+framewell_library(health DEPENDS monitor)
