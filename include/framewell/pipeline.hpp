@@ -17,16 +17,19 @@ namespace framewell {
 
 struct ModelSpec {
   std::filesystem::path path;
-  ModelOptions options;
+  ModelOptions options;  ///< An empty name means its key in PipelineSpec::models.
+  std::string origin;    ///< Where it was written, as "site.toml:12". Its errors begin with that.
 };
 
 struct SourceSpec {
   std::string name;      ///< Unique in its pipeline. Empty means the location, less any password.
   std::string location;  ///< A path or URL. Empty for a source whose frames you feed.
   SourceOptions options;
-  double weight = 1;  ///< Its share under overload, beside the other cameras' weights.
-  std::optional<double> max_fps;
-  std::optional<std::int64_t> frames;  ///< It ends after this many.
+  double weight = 1;              ///< Its share under overload, beside the other cameras' weights.
+  std::optional<double> max_fps;  ///< By the frames' own times, so it thins a file too.
+  std::optional<std::int64_t> frames;  ///< It ends after this many results.
+  Correction correction;               ///< For every stage, in place of its request's.
+  std::string origin;
 };
 
 /// ByteTrack's, with its defaults.
@@ -42,12 +45,14 @@ struct StageSpec {
   /// An earlier stage, whose boxes or lines of text this one runs on. Empty means whole frames.
   std::string from;
   std::vector<std::string> from_classes;  ///< Only boxes of these labels. Empty means all.
-  std::vector<std::string> sources;       ///< Only frames of these. Empty means all.
-  std::vector<std::string> classes;       ///< Labels to report, beside `request.classes`.
+  /// Only frames of these. Empty means all. A spec that has sources must have these.
+  std::vector<std::string> sources;
+  std::vector<std::string> classes;  ///< Labels to report, beside `request.classes`.
   RequestOptions request;
   std::optional<TrackOptions> track;
   /// Runs once for each track of `from`; later frames repeat that result.
   bool once_per_track = false;
+  std::string origin;
 };
 
 struct PipelineSpec {
@@ -56,15 +61,6 @@ struct PipelineSpec {
   std::vector<StageSpec> stages;
 };
 
-/// What a pipeline file holds.
-struct PipelineFile {
-  RuntimeOptions runtime;
-  PipelineSpec pipeline;
-};
-
-/// Reads TOML. Throws ErrorCode::invalid_argument with the line of the mistake.
-FRAMEWELL_API PipelineFile read_pipeline(const std::filesystem::path& path);
-
 /// What one stage found in a frame, or in one finding of an earlier stage.
 struct StageResult {
   std::string stage;
@@ -72,6 +68,7 @@ struct StageResult {
   /// With tracking, each detection's id, which is its source's own and never used again.
   std::vector<std::int64_t> tracks;
   /// For each detection or line, what the stages that read this one made of it. Empty without any.
+  /// A stage is missing where it passed over the finding.
   std::vector<std::vector<StageResult>> parts;
   bool repeated = false;  ///< It was worked out in an earlier frame of the same track.
 };
@@ -84,12 +81,15 @@ struct FrameResult {
 };
 
 /// These run on the pipeline's threads. One source's calls come one at a time and in order, while
-/// different sources' may overlap. A slow one holds its source back.
+/// different sources' may overlap. A slow one holds back its own source alone. They may call the
+/// pipeline, but cannot wait for it: there wait() throws, and stop() and remove_source() only
+/// begin.
 struct PipelineCallbacks {
   std::function<void(const FrameResult&)> on_result;
   std::function<void(const std::string& source, const SourceInfo&)> on_open;
   /// For a failure to open or read. A stage's failure is in its Result::error.
   std::function<void(const std::string& source, const Error&)> on_error;
+  /// A source's last call, however it ended.
   std::function<void(const std::string& source)> on_end;
 };
 
@@ -97,7 +97,7 @@ struct PipelineCallbacks {
 /// under overload cameras get fair shares. Safe from any thread.
 class FRAMEWELL_API Pipeline {
  public:
-  /// Loads the models, and then starts the sources.
+  /// Checks the spec, loads the models, and then starts the sources.
   Pipeline(const Runtime& runtime, const PipelineSpec& spec, PipelineCallbacks callbacks);
   Pipeline(Pipeline&&) noexcept;
   Pipeline& operator=(Pipeline&&) noexcept;
@@ -105,10 +105,12 @@ class FRAMEWELL_API Pipeline {
   ~Pipeline();
 
   void add_source(const SourceSpec& source);
-  /// Returns once its frames in flight are answered.
+  /// Returns once the frames that it has given are answered. A source that ends in any other way
+  /// stays in Runtime::health().
   void remove_source(const std::string& name);
-  /// Hands a frame to a source that has no location, which then counts as a camera.
-  void feed(const std::string& source, const Frame& frame, std::optional<double> time = {});
+  /// Hands a frame to a source that has no location, which counts as a camera, and does not wait.
+  /// `time` is in seconds; without it, the clock's. Returns false if the source has ended.
+  bool feed(const std::string& source, const Frame& frame, std::optional<double> time = {});
 
   /// To reload it, or to send it requests of your own.
   Engine engine(const std::string& model) const;
@@ -116,7 +118,7 @@ class FRAMEWELL_API Pipeline {
   /// Returns whether every source has ended and been answered. Throws ErrorCode::device_lost, or
   /// what a callback threw; either stops the pipeline.
   bool wait(std::optional<std::chrono::nanoseconds> longest = {});
-  /// Ends every source, and returns once the frames in flight are answered.
+  /// Ends every source, and returns once the frames that they have given are answered.
   void stop();
 
  private:
