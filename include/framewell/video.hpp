@@ -19,10 +19,16 @@ struct SourceOptions {
   std::optional<ColorMatrix> matrix;  ///< Overrides the stream's tag, as does the range.
   std::optional<ColorRange> range;
   std::chrono::milliseconds timeout{10'000};  ///< For a camera to answer or send a frame.
-  /// Plays a file at its own pace, as a camera: it does not wait for its reader.
+  /// Plays a file at its own pace, as a camera: it does not wait for its reader. Images are shown
+  /// 25 to the second.
   bool realtime = false;
-  bool loop = false;      ///< Starts a file again at its end. Frames and times count on.
-  bool reconnect = true;  ///< A camera that is absent, stalls or hangs up is tried again.
+  bool loop = false;  ///< Starts a file or folder again at its end. Frames and times count on.
+  /// A camera that is absent, stalls or hangs up is tried again; see Source::read. An HTTP URL may
+  /// be a file, so unless `realtime` is set it has to answer when it is opened.
+  bool reconnect = true;
+  std::chrono::milliseconds max_backoff{30'000};  ///< The longest wait between two tries.
+  /// A live source whose decoding or reader falls this far behind skips to a later key frame.
+  std::chrono::milliseconds max_lag{1000};
   /// Polled while waiting; returning true ends the wait with ErrorCode::cancelled.
   std::function<bool()> cancelled;
 };
@@ -34,15 +40,20 @@ struct SourceFrame {
   std::string file;  ///< Within a folder, the image's name. Otherwise empty.
   /// The frames just before it that were not decoded, so as to catch up. The index counts them.
   std::int64_t skipped = 0;
-  std::chrono::steady_clock::time_point decoded;
+  std::chrono::steady_clock::time_point decoded;  ///< When it left the decoder.
 };
 
+/// Each read may change it: a camera that was absent has no rate yet, and may return with another.
 struct SourceInfo {
   std::string name;       ///< As given, less any password.
   bool still = false;     ///< An image, or a folder of them.
   bool live = false;      ///< A camera, which does not wait for its reader.
   double frame_rate = 0;  ///< 0 where unknown, as is the count.
   std::int64_t frame_count = 0;
+  int gpu = Location::host;   ///< Where the last frame was decoded, or the first is meant to be.
+  bool reconnecting = false;  ///< The last try failed, and another will follow.
+  /// Once it has ended: the frames that were skipped after the last one that it gave.
+  std::int64_t skipped_at_end = 0;
 };
 
 /// A video file, an image, a folder of images or a camera. For one thread at a time.
@@ -55,6 +66,11 @@ class FRAMEWELL_API Source {
 
   /// The next frame, or nothing at the end. After an error it may be called again: a folder goes
   /// on with its next image, and what cannot go on reports its end.
+  ///
+  /// With SourceOptions::reconnect, a camera opens even if it is absent. Each failed try is thrown
+  /// from here with its cause and the wait, and the next call waits and tries again. Indices and
+  /// times count on, while size and codec may change. What trying cannot mend ends it: a bad URL, a
+  /// password that is refused at first contact, cancellation, a lost GPU.
   virtual std::optional<SourceFrame> read() = 0;
   virtual const SourceInfo& info() const noexcept = 0;
 };

@@ -1,7 +1,8 @@
 framewell_library(video
-  SOURCES decoder.cpp demuxer.cpp encoder.cpp ffmpeg.cpp ffmpeg_log.cpp folder_source.cpp h264.cpp
-          nvdec.cpp open.cpp picture.cpp scaler.cpp stream_source.cpp url.cpp video_writer.cpp
-          write_image.cpp
+  SOURCES backoff.cpp camera_source.cpp decoder.cpp demuxer.cpp encoder.cpp feed.cpp ffmpeg.cpp
+          ffmpeg_log.cpp h264.cpp images_source.cpp lag.cpp nal_units.cpp nvdec.cpp open.cpp
+          picture.cpp scaler.cpp skips.cpp splicer.cpp stream_source.cpp url.cpp video_writer.cpp
+          wait.cpp write_image.cpp
   DEPENDS device
   LIBRARIES PkgConfig::FFMPEG)
 

@@ -8,7 +8,9 @@
 #include "core/fail.hpp"
 #include "core/os.hpp"
 #include "core/pixel_layout.hpp"
+#include "video/demuxer.hpp"
 #include "video/ffmpeg_log.hpp"
+#include "video/nal_units.hpp"
 
 namespace framewell::video {
 namespace {
@@ -36,7 +38,14 @@ std::string describe(const AVCodecContext& codec) {
 
 Decoder::Decoder(const AVStream& stream, const SourceInfo& info, const Presentation& presentation,
                  const std::shared_ptr<Device>& gpu, Log log)
-    : stream_(stream), info_(info), presentation_(presentation), log_(std::move(log)), gpu_(gpu) {
+    : parameters_(own(avcodec_parameters_alloc())),
+      time_base_(stream.time_base),
+      info_(info),
+      presentation_(presentation),
+      log_(std::move(log)),
+      gpu_(gpu) {
+  check(avcodec_parameters_copy(parameters_.get(), stream.codecpar), ErrorCode::internal,
+        "setting up the decoder");
   if (gpu) open_on_gpu(gpu);
   if (!codec_) open_on_cpu();
 }
@@ -52,13 +61,13 @@ void Decoder::measure_if_settling() {
 }
 
 void Decoder::open_on_gpu(const std::shared_ptr<Device>& gpu) {
-  const AVCodecID id = stream_.codecpar->codec_id;
+  const AVCodecID id = parameters_->codec_id;
   const AVCodec* decoder = Nvdec::decoder_for(id);
   if (decoder == nullptr) {
     return report_cpu(fmt::format("FFmpeg has no NVDEC decoder for {}", avcodec_get_name(id)));
   }
   if (id == AV_CODEC_ID_H264) {
-    h264_.emplace(std::span(stream_.codecpar->extradata, stream_.codecpar->extradata_size));
+    h264_.emplace(std::span(parameters_->extradata, parameters_->extradata_size));
   }
   if (Meter* meter = gpu->surroundings().meter) metered_ = meter->add_decoder();
   try {
@@ -73,12 +82,12 @@ void Decoder::open_on_gpu(const std::shared_ptr<Device>& gpu) {
 }
 
 void Decoder::open_on_cpu() {
-  const AVCodecID id = stream_.codecpar->codec_id;
+  const AVCodecID id = parameters_->codec_id;
   const AVCodec* decoder = avcodec_find_decoder(id);
   // FFmpeg's own AV1 decoder only drives hardware.
   if (decoder == nullptr || std::string_view(decoder->name) == "av1") {
-    fail(ErrorCode::unreadable_source, "this FFmpeg cannot decode {}; convert it to H.264",
-         avcodec_get_name(id));
+    throw Refusal(
+        fmt::format("this FFmpeg cannot decode {}; convert it to H.264", avcodec_get_name(id)));
   }
   open(*decoder, false);
 }
@@ -86,10 +95,10 @@ void Decoder::open_on_cpu() {
 void Decoder::open(const AVCodec& decoder, bool on_gpu) {
   Owned<AVCodecContext> codec = own(avcodec_alloc_context3(&decoder));
   LogScope::adopt(*codec);
-  check(avcodec_parameters_to_context(codec.get(), stream_.codecpar), ErrorCode::internal,
+  check(avcodec_parameters_to_context(codec.get(), parameters_.get()), ErrorCode::internal,
         "setting up the decoder");
   codec->opaque = this;
-  codec->pkt_timebase = stream_.time_base;
+  codec->pkt_timebase = time_base_;
   codec->flags |= AV_CODEC_FLAG_UNALIGNED;  // Or a crop on the left is rounded.
   if (on_gpu) {
     nvdec_->attach(*codec);
@@ -127,7 +136,24 @@ void Decoder::send(const AVPacket* packet) {
   note(status);
 }
 
+void Decoder::restart(const AVPacket& packet) {
+  // After a flush FFmpeg opens NVDEC anew for H.264, and draining gives a burst of pictures.
+  if (has_shown_ && is_idr(*parameters_, packet)) return send(&packet);
+  restart_at_ = own(av_packet_clone(&packet));
+  send(nullptr);
+}
+
 std::optional<Decoded> Decoder::receive() {
+  std::optional<Decoded> decoded = next_picture();
+  if (decoded || !restart_at_) return decoded;
+  avcodec_flush_buffers(codec_.get());
+  has_shown_ = false;
+  flushed_ = true;
+  send(std::exchange(restart_at_, nullptr).get());
+  return next_picture();
+}
+
+std::optional<Decoded> Decoder::next_picture() {
   const EndOfCall end{measuring_};
   measure_if_settling();
   Owned<AVFrame> picture = own(av_frame_alloc());
@@ -138,6 +164,7 @@ std::optional<Decoded> Decoder::receive() {
     note(status);
     if (status < 0) continue;
     damaged_ |= picture->decode_error_flags != 0 || (picture->flags & AV_FRAME_FLAG_CORRUPT) != 0;
+    has_shown_ = true;
     if (pictures_to_settle_ > 0) --pictures_to_settle_;
     const std::int64_t timestamp = picture->best_effort_timestamp;
     return Decoded{picture->format == AV_PIX_FMT_CUDA
@@ -157,7 +184,8 @@ void Decoder::note(int status) {
   if (status == AVERROR(ENOMEM)) check(status, ErrorCode::out_of_memory, "decoding");
   // FFmpeg gives this for every failed CUDA call, and the stream tells whether the GPU is lost.
   if (status == AVERROR_EXTERNAL && nvdec_) nvdec_->check_device();
-  damaged_ = true;
+  // The pictures just after a flush may refer to ones before it.
+  damaged_ |= has_shown_ || !flushed_;
 }
 
 void Decoder::report_cpu(std::string_view reason) {

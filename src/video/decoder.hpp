@@ -21,7 +21,7 @@ struct Decoded {
 /// LogScope.
 class Decoder {
  public:
-  /// `gpu` may be null. The stream and `info` must outlive it.
+  /// `gpu` may be null. `info` must outlive it.
   Decoder(const AVStream& stream, const SourceInfo& info, const Presentation& presentation,
           const std::shared_ptr<Device>& gpu, Log log);
   Decoder(const Decoder&) = delete;
@@ -30,9 +30,13 @@ class Decoder {
 
   /// Only once receive() has given nothing. Null marks the end.
   void send(const AVPacket* packet);
+  /// In place of send(), for a packet that does not follow from the last one. The pictures that
+  /// still wait come out first, and those that need a missing one are left out.
+  void restart(const AVPacket& packet);
   /// Nothing means that it needs a packet or, after the end, that it is empty.
   std::optional<Decoded> receive();
 
+  int gpu() const { return nvdec_ ? gpu_->gpu() : Location::host; }
   /// Whether it has skipped or patched up any data since the last call.
   bool take_damage();
 
@@ -40,6 +44,7 @@ class Decoder {
   void open_on_gpu(const std::shared_ptr<Device>& gpu);
   void open_on_cpu();
   void open(const AVCodec& decoder, bool on_gpu);
+  std::optional<Decoded> next_picture();
   void note(int status);
   /// Begins to measure a call in which NVDEC may take or free memory.
   void measure_if_settling();
@@ -49,7 +54,8 @@ class Decoder {
   static int allocate(AVCodecContext* codec, AVFrame* picture, int flags) noexcept;
   bool refuse_size(int width, int height) noexcept;
 
-  const AVStream& stream_;
+  Owned<AVCodecParameters> parameters_;
+  AVRational time_base_;
   const SourceInfo& info_;
   Presentation presentation_;
   Log log_;
@@ -61,7 +67,10 @@ class Decoder {
   std::unique_ptr<Nvdec> nvdec_;
   std::optional<H264Watch> h264_;
   Owned<AVCodecContext> codec_;
+  Owned<AVPacket> restart_at_;  ///< Waits while the decoder drains.
   std::int64_t packets_ = 0;
+  bool has_shown_ = false;  ///< A picture has come out since it was opened or flushed.
+  bool flushed_ = false;
   bool declined_ = false;  ///< NVDEC did not take the format that the last packet began.
   bool reported_cpu_ = false;
   bool damaged_ = false;

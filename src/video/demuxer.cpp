@@ -47,6 +47,11 @@ std::string network_failure(int status) {
   }
 }
 
+bool is_refusal(int status) {
+  return status == AVERROR_HTTP_UNAUTHORIZED || status == AVERROR_HTTP_FORBIDDEN ||
+         status == AVERROR(EINVAL) || status == AVERROR_PROTOCOL_NOT_FOUND;
+}
+
 /// For a file that did not open, where its name tells why.
 void refuse_by_name(const std::string& path) {
   if (av_match_ext(path.c_str(), "m3u8,m3u,mpd,ffconcat,sdp") != 0) {
@@ -70,17 +75,18 @@ bool named_as_image(const std::filesystem::path& path) {
 
 Demuxer::Demuxer(const Address& address, const SourceOptions& options)
     : transport_(address.transport),
+      location_(address.location),
       timeout_(std::min<std::chrono::milliseconds>(options.timeout, 24h * 365)),
       cancel_requested_(options.cancelled),
       info_{.name = address.name},
       packet_(own(av_packet_alloc())) {
   restart_timeout();
-  open(address);
+  open();
 
   const bool sized = io_ && avio_size(io_.get()) > 0;
   if (transport_ == Transport::file) {
-    const bool motion_jpeg = av_match_ext(address.location.c_str(), "mjpg,mjpeg") != 0;
-    info_.still = named_as_image(address.location) || (holds_images() && !motion_jpeg);
+    const bool motion_jpeg = av_match_ext(location_.c_str(), "mjpg,mjpeg") != 0;
+    info_.still = named_as_image(location_) || (holds_images() && !motion_jpeg);
   } else {
     info_.still = sized && holds_images();
     info_.live = format_is("hls,dash") ? format_->duration <= 0 : !sized && !states_length();
@@ -106,7 +112,7 @@ Demuxer::~Demuxer() {
   deadline_ = Clock::now() + 200ms;
 }
 
-void Demuxer::open(const Address& address) {
+void Demuxer::open() {
   const AVIOInterruptCB callback{interrupt, this};
   const bool file = transport_ == Transport::file;
   Dictionary options;
@@ -116,27 +122,25 @@ void Demuxer::open(const Address& address) {
   if (transport_ == Transport::rtsp) {
     options.set("rtsp_transport", "tcp");
     options.set("allowed_media_types", "video");
-  } else {
+  } else if (!io_) {
     // Opened here, since FFmpeg would take a % or * in an image's name for a pattern.
     options.set("protocol_whitelist", file ? "file" : protocols_for(transport_));
     AVIOContext* io = nullptr;
-    const int status =
-        avio_open2(&io, (file ? file_url(address.location) : address.location).c_str(),
-                   AVIO_FLAG_READ, &callback, options.get());
+    const int status = avio_open2(&io, (file ? file_url(location_) : location_).c_str(),
+                                  AVIO_FLAG_READ, &callback, options.get());
     io_.reset(io);
     if (file && !cancelled_) check(status, ErrorCode::unreadable_source, "cannot open it");
     check_open(status);
   }
   options.set("protocol_whitelist", protocols_for(transport_));
   const std::string hint =
-      file ? "file" + std::filesystem::path(address.location).extension().string()
-           : address.location;
+      file ? "file" + std::filesystem::path(location_).extension().string() : location_;
   AVFormatContext* format = own(avformat_alloc_context()).release();
   format->interrupt_callback = callback;
   format->pb = io_.get();
   const int status = avformat_open_input(&format, hint.c_str(), nullptr, options.get());
   format_.reset(format);
-  if (file && status < 0) refuse_by_name(address.location);
+  if (file && status < 0) refuse_by_name(location_);
   check_open(status);
   // These show any text file as a terminal would.
   if (format_is("tty,bin,xbin,adf,idf")) check_open(AVERROR_INVALIDDATA);
@@ -165,15 +169,19 @@ void Demuxer::select_stream() {
   if (best < 0 || (format_->streams[best]->disposition & AV_DISPOSITION_ATTACHED_PIC) != 0) {
     fail(ErrorCode::unreadable_source, "it holds no video{}", LogScope::detail());
   }
-  stream_ = format_->streams[best];
-  for (unsigned i = 0; i < format_->nb_streams; ++i) {
-    if (format_->streams[i] != stream_) format_->streams[i]->discard = AVDISCARD_ALL;
-  }
+  keep_only(best);
   const AVCodecParameters& codec = *stream_->codecpar;
   if (codec.width > 0 && codec.height > 0) check_frame_size(codec.width, codec.height);
 }
 
-const AVPacket* Demuxer::read() {
+void Demuxer::keep_only(int index) {
+  stream_ = format_->streams[index];
+  for (unsigned i = 0; i < format_->nb_streams; ++i) {
+    if (format_->streams[i] != stream_) format_->streams[i]->discard = AVDISCARD_ALL;
+  }
+}
+
+AVPacket* Demuxer::read() {
   int status = 0;
   do {
     av_packet_unref(packet_.get());
@@ -196,6 +204,28 @@ const AVPacket* Demuxer::read() {
     failure_ = Error(ErrorCode::io, "its last packet is incomplete");
   }
   return nullptr;
+}
+
+// Seeking misses the first frames of some formats, so the container is opened anew.
+void Demuxer::rewind() {
+  const int index = stream_->index;
+  const AVCodecID codec = stream_->codecpar->codec_id;
+  format_.reset();
+  last_packet_.reset();
+  if (transport_ != Transport::file) {
+    io_.reset();
+  } else if ((io_->seekable & AVIO_SEEKABLE_NORMAL) == 0 || avio_seek(io_.get(), 0, SEEK_SET) < 0) {
+    fail(ErrorCode::io, "it cannot be read again, so it cannot loop; name a file, not a pipe");
+  }
+  restart_timeout();
+  open();
+  // Probing decodes several frames on the CPU, which would make the next one late.
+  if (index < static_cast<int>(format_->nb_streams) &&
+      format_->streams[index]->codecpar->codec_id == codec) {
+    return keep_only(index);
+  }
+  probe();
+  select_stream();
 }
 
 bool Demuxer::states_length() const {
@@ -255,8 +285,10 @@ void Demuxer::check_open(int status) {
   timed_out_ |= status == AVERROR(ETIMEDOUT) || Clock::now() >= deadline_;
   check_interruption(ErrorCode::unreadable_source);
   LogScope::check_picture_size();
-  if (transport_ != Transport::file)
+  if (transport_ != Transport::file) {
+    if (is_refusal(status)) throw Refusal(network_failure(status));
     throw Error(ErrorCode::unreadable_source, network_failure(status));
+  }
   fail(ErrorCode::unreadable_source, "it is cut off, damaged, or not a video or an image{}",
        LogScope::detail());
 }

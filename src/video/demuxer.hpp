@@ -12,6 +12,9 @@
 
 namespace framewell::video {
 
+/// For a source that states none.
+inline constexpr double assumed_frame_rate = 25;
+
 enum class Transport { file, http, rtsp };
 
 struct Address {
@@ -19,6 +22,12 @@ struct Address {
   std::string location;  ///< A path, or an escaped URL.
   std::string name;      ///< Safe to show.
   bool has_password = false;
+};
+
+/// A failure to open that another try would only repeat.
+class Refusal : public Error {
+ public:
+  explicit Refusal(const std::string& message) : Error(ErrorCode::unreadable_source, message) {}
 };
 
 /// The packets of a file's or a camera's video stream. Call it inside a LogScope.
@@ -40,7 +49,9 @@ class Demuxer {
   /// Gives the other end the whole timeout again.
   void restart_timeout();
   /// Null at the end, and valid until the next call. Throws on a timeout or cancellation.
-  const AVPacket* read();
+  AVPacket* read();
+  /// Goes back to a file's first packet. The stream is then another object.
+  void rewind();
   /// Why the end came early, if it did.
   const std::optional<Error>& failure() const { return failure_; }
 
@@ -50,9 +61,10 @@ class Demuxer {
     std::int64_t size;
   };
 
-  void open(const Address& address);
+  void open();
   void probe();
   void select_stream();
+  void keep_only(int index);
   void check_open(int status);
   void check_interruption(ErrorCode timeout_code) const;
   /// Whether the header of a download says when it ends. Ask before probing, which guesses.
@@ -64,6 +76,7 @@ class Demuxer {
   static int interrupt(void* demuxer) noexcept;
 
   Transport transport_;
+  std::string location_;
   std::chrono::milliseconds timeout_;
   std::function<bool()> cancel_requested_;
   Deadline deadline_ = Deadline::max();

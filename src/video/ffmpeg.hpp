@@ -19,6 +19,7 @@ namespace framewell::video {
 struct Release {
   void operator()(AVBufferRef* buffer) const noexcept { av_buffer_unref(&buffer); }
   void operator()(AVCodecContext* codec) const noexcept { avcodec_free_context(&codec); }
+  void operator()(AVCodecParameters* codec) const noexcept { avcodec_parameters_free(&codec); }
   void operator()(AVFrame* frame) const noexcept { av_frame_free(&frame); }
   void operator()(AVIOContext* io) const noexcept { avio_closep(&io); }
   void operator()(AVPacket* packet) const noexcept { av_packet_free(&packet); }

@@ -1,8 +1,8 @@
 #include "video/h264.hpp"
 
-#include <algorithm>
-#include <array>
 #include <bit>
+
+#include "video/nal_units.hpp"
 
 namespace framewell::video {
 namespace {
@@ -26,19 +26,7 @@ H264Watch::H264Watch(std::span<const std::uint8_t> extradata) {
 }
 
 void H264Watch::see(std::span<const std::uint8_t> packet) {
-  constexpr std::array<std::uint8_t, 3> start_code{0, 0, 1};
-  while (packet.size() > std::max(length_bytes_, start_code.size())) {
-    std::size_t start = length_bytes_;
-    std::size_t length = 0;
-    for (std::size_t i = 0; i < length_bytes_; ++i) length = length << 8 | packet[i];
-    if (length_bytes_ == 0) {
-      const auto code =
-          std::search(packet.begin(), packet.end(), start_code.begin(), start_code.end());
-      start = code - packet.begin() + start_code.size();
-    }
-    if (start + length >= packet.size() || !see_unit(packet.subspan(start))) return;
-    packet = packet.subspan(start + length);
-  }
+  visit_units(packet, length_bytes_, [this](auto unit) { return see_unit(unit); });
 }
 
 bool H264Watch::see_unit(std::span<const std::uint8_t> unit) {

@@ -20,6 +20,11 @@ video::Address url_address(const std::string& url, const std::string& scheme) {
   return {rtsp ? Transport::rtsp : Transport::http, video::escaped_url(url), name, name != url};
 }
 
+void check_above_zero(std::chrono::milliseconds time, const char* name) {
+  if (time.count() <= 0)
+    fail(ErrorCode::invalid_argument, "a source's {} must be above zero", name);
+}
+
 }  // namespace
 
 std::unique_ptr<Source> open_source(const std::string& source, const SourceOptions& options,
@@ -27,12 +32,13 @@ std::unique_ptr<Source> open_source(const std::string& source, const SourceOptio
   if (source.empty() || source.find('\0') != std::string::npos) {
     fail(ErrorCode::invalid_argument, "a source's name is empty or holds a null character");
   }
-  if (options.timeout.count() <= 0) {
-    fail(ErrorCode::invalid_argument, "a source's timeout must be above zero");
-  }
+  check_above_zero(options.timeout, "timeout");
+  check_above_zero(options.max_backoff, "max_backoff");
+  check_above_zero(options.max_lag, "max_lag");
   const auto gpu = options.gpu_decode && device->gpu() != Location::host ? device : nullptr;
   if (const std::string scheme = video::scheme_of(source); !scheme.empty()) {
-    return video::open_stream(url_address(source, scheme), options, gpu, log);
+    const auto open = options.reconnect ? video::open_reconnecting : video::open_stream;
+    return open(url_address(source, scheme), options, gpu, log);
   }
 
   std::error_code error;

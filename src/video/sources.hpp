@@ -13,6 +13,14 @@ namespace framewell::video {
 std::unique_ptr<Source> open_stream(const Address& address, const SourceOptions& options,
                                     const std::shared_ptr<Device>& gpu, const Log& log);
 
+/// The same for a URL, which is opened again whenever it fails if it is a camera.
+std::unique_ptr<Source> open_reconnecting(const Address& address, const SourceOptions& options,
+                                          const std::shared_ptr<Device>& gpu, const Log& log);
+
+/// One image, which is read anew each time that it is shown.
+std::unique_ptr<Source> open_repeated_image(const Address& address, const SourceOptions& options,
+                                            const Log& log);
+
 std::unique_ptr<Source> open_folder(const std::filesystem::path& folder,
                                     const SourceOptions& options, const Log& log);
 

@@ -11,8 +11,8 @@ endforeach()
 file(CONFIGURE OUTPUT clips.inc CONTENT "${table}")
 
 framewell_test(video
-  SOURCES decode_test.cpp fixture.cpp input_test.cpp loopback.cpp network_test.cpp url_test.cpp
-          writer_test.cpp
+  SOURCES decode_test.cpp each_device.cpp fixture.cpp input_test.cpp loopback.cpp network_test.cpp
+          playback_test.cpp url_test.cpp writer_test.cpp
   DEPENDS video warp)
 target_include_directories(video_test PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 if(TARGET framewell_cuda)

@@ -1,8 +1,6 @@
 #include <thread>
 
-#include "backend/cuda_module.hpp"
-#include "core/os.hpp"
-#include "video/fixture.hpp"
+#include "video/each_device.hpp"
 #include "video/h264.hpp"
 #include "warp/preparation.hpp"
 
@@ -14,40 +12,14 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::SizeIs;
 
-int largest_difference(const Frame& a, const Frame& b) {
-  const Frame first = to_rgb(a);
-  const Frame second = to_rgb(b);
-  int largest = 0;
-  for (int y = 0; y < first.height(); ++y) {
-    for (int x = 0; x < first.width(); ++x) {
-      largest = std::max(largest, distance(pixel(first, x, y), pixel(second, x, y)));
-    }
-  }
-  return largest;
-}
-
 enum class Place {
   nvdec,   ///< On every GPU that Framewell supports.
   cpu,     ///< On none.
   either,  ///< It depends on the GPU and on FFmpeg.
 };
 
-/// The parameter says whether the device is a GPU.
-class Decode : public VideoTest, public testing::WithParamInterface<bool> {
+class Decode : public EachDevice {
  protected:
-  void SetUp() override {
-    if (!GetParam()) return;
-    try {
-      const auto entry = reinterpret_cast<CudaModuleEntry>(os::load_symbol(
-          "libframewell_cuda.so", cuda_module_entry, ErrorCode::device_unavailable));
-      device = entry(cuda_module_version)->open_device(0, ledger, {}, {});
-    } catch (const Error& error) {
-      skip_without_gpu(error.what());
-    }
-  }
-
-  Frame on_host(const Frame& frame) { return Transfer(device, "test").to_host(frame); }
-
   /// The frames in host memory, once checked for where they were decoded, what was said about
   /// that, and how far they are from the CPU's.
   std::vector<Frame> decode(const std::string& name, Place place, int tolerance = 0) {

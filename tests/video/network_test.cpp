@@ -25,12 +25,17 @@ Reply status_reply(const std::string& status_and_headers) {
   return {"HTTP/1.1 " + status_and_headers + "\r\nContent-Length: 0\r\n\r\n"};
 }
 
-/// Every password here holds "hush".
+/// Every password here holds "hush". These tests are of one connection.
 class Network : public VideoTest {
  public:
   ~Network() override { EXPECT_THAT(whole_log, Not(HasSubstr("hush"))); }
 
  protected:
+  Reading read_all(const std::string& source, SourceOptions options = {}) {
+    options.reconnect = false;
+    return VideoTest::read_all(source, options);
+  }
+
   static void expect_error(const Reading& reading, ErrorCode code, const std::string& text) {
     ASSERT_THAT(reading.errors, SizeIs(1));
     EXPECT_EQ(reading.errors[0].code(), code);
@@ -209,15 +214,18 @@ paths: {{door: {{}}}}
     }
     return false;
   };
-  ASSERT_TRUE(eventually(
-      [&] { return fails(ErrorCode::unreadable_source, "no such stream", [&] { open(url); }); }));
+  ASSERT_TRUE(eventually([&] {
+    return fails(ErrorCode::unreadable_source, "no such stream",
+                 [&] { open(url, {.reconnect = false}); });
+  }));
 
   const Process camera(fmt::format(
       "ffmpeg -re -stream_loop -1 -i {} -c copy -rtsp_transport tcp -f rtsp rtsp://{}/door",
       clip_file("h264_709.mp4"), address));
   std::unique_ptr<Source> source;
   ASSERT_TRUE(eventually([&] {
-    return !fails(ErrorCode::unreadable_source, "", [&] { source = open(url, {.timeout = 3s}); });
+    return !fails(ErrorCode::unreadable_source, "",
+                  [&] { source = open(url, {.timeout = 3s, .reconnect = false}); });
   }));
   ASSERT_TRUE(source);
   EXPECT_EQ(source->info().name, "rtsp://viewer@" + address + "/door");
