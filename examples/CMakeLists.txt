@@ -6,3 +6,5 @@ endforeach()
 # It too uses only the public headers.
 add_executable(bench_read_text ../bench/read_text.cpp)
 target_link_libraries(bench_read_text PRIVATE framewell::framewell)
+add_library(framewell_bench_warp MODULE ../bench/warp_calls.cpp)
+target_link_libraries(framewell_bench_warp PRIVATE framewell::framewell)

@@ -12,4 +12,9 @@ inline constexpr int batch = 1024;
 inline constexpr int sources = 1024;
 inline constexpr int detections = 1024;  ///< For one frame.
 
+inline constexpr int warp_side = 1 << 28;
+inline constexpr std::int64_t warp_elements = std::int64_t{1} << 40;
+inline constexpr int warp_bends = 4;  ///< Elastic, displace and undistort steps in one transform.
+inline constexpr int warp_blur_radius = 1 << 20;  ///< Sigma times truncate, in voxels.
+
 }  // namespace framewell::limits

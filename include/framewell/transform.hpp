@@ -74,8 +74,8 @@ struct Undistort {
 /// Cuts out a box, which may reach past the edges. Later steps still see what lies round it.
 struct Patch {
   Shape shape;
-  Shape
-      corner;  ///< Its first index. Empty centres it on whole voxels: (N - side) / 2, rounded down.
+  /// Its first index. Empty centres it, between voxels where the sides differ by an odd number.
+  Shape corner;
 };
 
 /// Stretches to a new shape, edge to edge, as scipy.ndimage.zoom does with grid_mode.

@@ -54,7 +54,8 @@ struct WarperOptions {
 ///
 /// A call with a host output returns when that is written. One with a GPU output queues its work
 /// on the output's stream and does not wait. Either way the work follows what each GPU array's
-/// stream holds, that stream's later work follows it, and host inputs are free on return.
+/// stream holds, that stream's later work follows it, and host inputs are free on return. GPU
+/// arrays, a displacement field among them, must live until their streams have passed the work.
 class FRAMEWELL_API Warper {
  public:
   explicit Warper(const Runtime& runtime, const WarperOptions& options = {});

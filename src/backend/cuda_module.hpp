@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "backend/backend.hpp"
+#include "warp/spatial/kernels.hpp"
 
 namespace framewell {
 
@@ -24,10 +25,11 @@ struct CudaModule {
   ContextState (*context_state)(int ordinal);
   /// Destroys an idle context, whoever else holds it.
   void (*reset_context)(int ordinal);
+  std::unique_ptr<warp::Kernels> (*make_warp_kernels)(const std::shared_ptr<Device>& device);
 };
 
 /// C++ types cross this boundary, so raise it whenever one of them changes.
-inline constexpr int cuda_module_version = 3;
+inline constexpr int cuda_module_version = 4;
 
 /// The module's one export. Returns null for a version other than its own.
 using CudaModuleEntry = const CudaModule* (*)(int version);

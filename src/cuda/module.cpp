@@ -4,6 +4,7 @@
 #include "cuda/backend/cuda_backend.hpp"
 #include "cuda/runtime/gpu.hpp"
 #include "cuda/runtime/requirements.hpp"
+#include "cuda/warp/spatial/gpu_kernels.hpp"
 
 namespace framewell::cuda {
 namespace {
@@ -32,7 +33,8 @@ constexpr CudaModule entry_points{.uuid_of = uuid_of,
                                   .open_device = open_device,
                                   .make_backend = make_backend,
                                   .context_state = context_state,
-                                  .reset_context = Context::reset};
+                                  .reset_context = Context::reset,
+                                  .make_warp_kernels = make_warp_kernels};
 
 }  // namespace
 }  // namespace framewell::cuda

@@ -32,6 +32,12 @@ struct FramePacking {
 };
 
 /// Writes the part of a host tensor's dense form that starts at byte `offset`, in whole elements.
-void pack(const Tensor& tensor, std::int64_t offset, std::span<std::byte> part);
+/// The view's strides are filled in.
+void pack(const TensorView& view, std::int64_t offset, std::span<std::byte> part);
+inline void pack(const Tensor& tensor, std::int64_t offset, std::span<std::byte> part) {
+  pack(tensor.view(), offset, part);
+}
+/// The reverse: it writes the view's memory.
+void unpack(const TensorView& view, std::int64_t offset, std::span<std::byte> part);
 
 }  // namespace framewell

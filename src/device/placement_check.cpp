@@ -9,12 +9,6 @@
 namespace framewell {
 namespace {
 
-/// Where the lowest and highest bytes lie, from the pointer.
-struct Extent {
-  std::int64_t low = 0;
-  std::int64_t high = 0;
-};
-
 std::string describe(int gpu) {
   return gpu == Location::host ? "in host memory" : fmt::format("on GPU {}", gpu);
 }
@@ -44,6 +38,8 @@ void check_bytes(const Device& device, std::string_view what, const Location& lo
   }
 }
 
+}  // namespace
+
 Extent extent_of(const TensorView& view) {
   constexpr double address_space = 0x1p48;
   const std::int64_t size = size_of(view.type);
@@ -59,8 +55,6 @@ Extent extent_of(const TensorView& view) {
   return extent;
 }
 
-}  // namespace
-
 void check_placement(const Device& device, const Frame& frame) {
   if (frame.empty()) fail(ErrorCode::invalid_argument, "a frame is empty");
   const FrameView& view = frame.view();
@@ -75,8 +69,7 @@ void check_placement(const Device& device, const Frame& frame) {
   }
 }
 
-void check_placement(const Device& device, const Tensor& tensor) {
-  const TensorView& view = tensor.view();
+void check_placement(const Device& device, const TensorView& view) {
   check_reach(device, "tensor", view.location);
   if (element_count(view.shape) == 0) return;
   check_bytes(device, "tensor", view.location, view.data, extent_of(view));

@@ -1,0 +1,164 @@
+#pragma once
+
+#include <optional>
+
+#include <framewell/warp.hpp>
+
+#include "core/shape.hpp"
+#include "warp/spatial/mapping.hpp"
+
+namespace framewell::warp {
+
+/// How far past an edge a spline still differs from the fill or the edge's value, by 2e-6 of it.
+inline constexpr int spline_reach = 10;
+
+/// For a cubic, the source is float32 coefficients with dense rows and spline_margin() round them.
+struct Sampling {
+  int rank = 3;
+  Interpolation interpolation = Interpolation::linear;
+  BorderMode border = BorderMode::constant;
+  float fill = 0;
+  int whole_fill = 0;
+  Array source;
+  Array target;
+  std::optional<Lattice> lattice;  ///< Stands for the mapping, where it can.
+  Mapping mapping;
+};
+
+FRAMEWELL_SPATIAL void write_fill(const Sampling& job, std::byte* to) {
+  const Array& target = job.target;
+  for (int left = target.channels; left > 0; --left, to += target.channel_stride) {
+    is_float(target.type) ? write(target.type, to, job.fill)
+                          : write(target.type, to, job.whole_fill);
+  }
+}
+
+template <typename Number>
+FRAMEWELL_SPATIAL void copy_element(const Sampling& job, const std::byte* from, std::byte* to) {
+  Number value[1];
+  read(job.source.type, {from}, value);
+  write(job.target.type, to, value[0]);
+}
+
+/// These three return false if the value is simply the fill.
+template <int Rank>
+FRAMEWELL_SPATIAL bool sample_nearest(const Sampling& job, const Fixed (&point)[3], std::byte* to) {
+  const Array& source = job.source;
+  const std::byte* from = source.data;
+  for (int axis = 3 - Rank; axis < 3; ++axis) {
+    const int side = source.side[axis];
+    Fixed position = point[axis];
+    if (!fold(position, side, job.border, 1)) return false;
+    int index = whole_part(position + one_voxel / 2);
+    if (index < 0 || index >= side) [[unlikely]] {
+      if (job.border == BorderMode::grid_constant) return false;
+      index = index < 0 || job.border == BorderMode::grid_wrap ? 0 : side - 1;
+    }
+    from += static_cast<std::uint32_t>(index) * source.stride[axis];
+  }
+  for (int left = source.channels;; from += source.channel_stride) {
+    is_float(source.type) ? copy_element<float>(job, from, to) : copy_element<int>(job, from, to);
+    if (--left == 0) return true;
+    to += job.target.channel_stride;
+  }
+}
+
+template <Interpolation Kind, int Rank>
+FRAMEWELL_SPATIAL bool sample_corners(const Sampling& job, const Fixed (&point)[3], std::byte* to) {
+  const Array& source = job.source;
+  Corners<Rank> corners;
+  if (!find_corners(source, job.border, point, corners)) return false;
+  for (int left = source.channels;; corners.first += source.channel_stride) {
+    if constexpr (Kind == Interpolation::linear) {
+      write(job.target.type, to, blend_corners(corners, source.type, job.fill));
+    } else if (is_float(source.type)) {
+      write(job.target.type, to, vote_among(corners, source.type, job.fill));
+    } else {
+      write(job.target.type, to, vote_among(corners, source.type, job.whole_fill));
+    }
+    if (--left == 0) return true;
+    to += job.target.channel_stride;
+  }
+}
+
+/// Of the cubic B-spline, for the voxels from one before a point to two after it.
+FRAMEWELL_SPATIAL void spline_weights(float fraction, float (&weights)[4]) {
+  const float rest = 1 - fraction;
+  weights[0] = rest * rest * rest * (1.0F / 6);
+  weights[1] = fraction * fraction * (fraction * 0.5F - 1) + 2.0F / 3;
+  weights[2] = rest * rest * (rest * 0.5F - 1) + 2.0F / 3;
+  weights[3] = fraction * fraction * fraction * (1.0F / 6);
+}
+
+template <int Rank>
+FRAMEWELL_SPATIAL bool sample_spline(const Sampling& job, const Fixed (&point)[3], std::byte* to) {
+  const Array& source = job.source;
+  const std::byte* from = source.data;
+  float weights[3][4] = {{1}};
+  for (int axis = 3 - Rank; axis < 3; ++axis) {
+    Fixed position = point[axis];
+    if (!fold(position, source.side[axis], job.border, spline_reach)) return false;
+    from += (whole_part(position) - 1) * source.stride[axis];
+    spline_weights(fraction_of(position), weights[axis]);
+  }
+  for (int left = source.channels;; from += source.channel_stride) {
+    // A sum for each of the four columns, which a CPU holds as one vector.
+    float sums[4] = {};
+    for (int z = 0; z < (Rank == 3 ? 4 : 1); ++z) {
+      float slice[4] = {};
+      for (int y = 0; y < 4; ++y) {
+        const std::byte* row = from + z * source.stride[0] + y * source.stride[1];
+        for (int x = 0; x < 4; ++x) {
+          slice[x] += weights[1][y] * read_as<float, float>(row + x * sizeof(float));
+        }
+      }
+      for (int x = 0; x < 4; ++x) sums[x] += weights[0][z] * slice[x];
+    }
+    for (int x = 0; x < 4; ++x) sums[x] *= weights[2][x];
+    write(job.target.type, to, (sums[0] + sums[2]) + (sums[1] + sums[3]));
+    if (--left == 0) return true;
+    to += job.target.channel_stride;
+  }
+}
+
+template <Interpolation Kind, int Rank>
+FRAMEWELL_SPATIAL bool sample_point(const Sampling& job, const Fixed (&point)[3], std::byte* to) {
+  if constexpr (Kind == Interpolation::nearest) {
+    return sample_nearest<Rank>(job, point, to);
+  } else if constexpr (Kind == Interpolation::cubic) {
+    return sample_spline<Rank>(job, point, to);
+  } else {
+    return sample_corners<Kind, Rank>(job, point, to);
+  }
+}
+
+/// Where a voxel of the target lies in the source. False if that is no place.
+template <int Rank>
+FRAMEWELL_SPATIAL bool locate(const Sampling& job, int z, int y, int x, Fixed (&point)[3]) {
+  double coordinates[3];
+  locate<Rank>(job.mapping, z, y, x, coordinates);
+  for (int axis = 3 - Rank; axis < 3; ++axis) {
+    if (!to_fixed(coordinates[axis], job.source.side[axis], job.border, point[axis])) return false;
+  }
+  return true;
+}
+
+/// Calls `run.template operator()<Kind, Rank>()` for the job's own.
+template <typename Run>
+void with_kind_and_rank(const Sampling& job, const Run& run) {
+  const auto with_rank = [&]<Interpolation Kind>() {
+    job.rank == 3 ? run.template operator()<Kind, 3>() : run.template operator()<Kind, 2>();
+  };
+  switch (job.interpolation) {
+    case Interpolation::nearest:
+      return with_rank.template operator()<Interpolation::nearest>();
+    case Interpolation::linear:
+      return with_rank.template operator()<Interpolation::linear>();
+    case Interpolation::cubic:
+      return with_rank.template operator()<Interpolation::cubic>();
+    case Interpolation::vote:
+      return with_rank.template operator()<Interpolation::vote>();
+  }
+}
+
+}  // namespace framewell::warp
