@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <future>
 #include <map>
@@ -34,8 +35,8 @@ struct EngineStats {
   std::vector<std::string> float32_layers;
 };
 
-/// A loaded, warm model. Copies share it, and every call is safe from any thread. When the last
-/// copy goes, it answers the requests that it holds and frees its memory.
+/// A loaded, warm model, on each of its runtime's GPUs. Copies share it, and every call is safe
+/// from any thread. When the last copy goes, it first answers the requests that it was given.
 class FRAMEWELL_API Engine {
  public:
   /// Gets a failure in Result::error. Runs on one of the engine's threads, or on the caller's for
@@ -79,7 +80,15 @@ class FRAMEWELL_API Engine {
   /// largest shape that was declared. Only the `cuda` back end can, and other GPU work disturbs it.
   std::vector<LayerTime> profile(int batch) const;
 
-  const ModelInfo& info() const noexcept;
+  /// Loads a model beside the present one, which serves meanwhile, and returns once that one has
+  /// answered its last request. If it throws, the present one stays. It changes this engine and its
+  /// copies, and none that another load returned.
+  void reload(const std::filesystem::path& model, const ModelOptions& options) const;
+  /// With the options and the name that it has.
+  void reload(const std::filesystem::path& model) const;
+
+  ModelInfo info() const;
+  /// Of the present model, whichever of the engines that share it took the requests.
   EngineStats stats() const;
 
   class Impl;

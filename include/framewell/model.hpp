@@ -84,7 +84,7 @@ struct ModelOptions {
   std::string backend;
   std::string provider;  ///< ONNX Runtime's: "cpu" (or empty), "cuda" or "tensorrt".
   int max_batch = 8;
-  int max_queue = 4096;  ///< Requests that may wait; more are refused.
+  int max_queue = 4096;  ///< Requests that may wait on each GPU; more are refused.
   Precision precision = Precision::float16;
   bool cuda_graphs = true;
   bool cache = true;  ///< Keep compiled layers in $XDG_CACHE_HOME/framewell or ~/.cache/framewell.

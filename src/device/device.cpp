@@ -27,6 +27,12 @@ Buffer Device::allocate(MemoryKind kind, std::int64_t bytes, const MemoryTag& ta
   Buffer buffer;
   if (bytes == 0) return buffer;
   if (!is_gpu()) kind = MemoryKind::host;
+  std::unique_lock lock(budget_mutex_, std::defer_lock);
+  if (budget_ && kind == MemoryKind::gpu && tag.purpose != MemoryPurpose::frames &&
+      tag.purpose != MemoryPurpose::tensors) {
+    lock.lock();
+    check_budget(bytes, tag);
+  }
 
   std::byte* data = bytes < impossible_bytes ? obtain(kind, bytes) : nullptr;
   if (data == nullptr) fail_out_of_memory(kind, bytes, tag);
@@ -59,6 +65,22 @@ void Device::release(MemoryKind kind, std::byte* data, std::int64_t bytes,
   if (hung_ && kind != MemoryKind::host) return;
   give_back(kind, data, bytes);
   if (account != nullptr) ledger_->refund(*account, bytes);
+}
+
+void Device::check_budget(std::int64_t bytes, const MemoryTag& tag) const {
+  std::int64_t own = 0;
+  std::int64_t others = 0;
+  for (const MemoryAccount& account : ledger_->report().accounts) {
+    if (account.gpu == gpu()) (account.owner == tag.owner ? own : others) += account.use.bytes;
+  }
+  const std::int64_t budget = budget_.value();
+  if (bytes <= budget - own - others) return;
+  fail(ErrorCode::out_of_memory,
+       "{} does not fit the memory budget of {:.1f} MiB on GPU {}: it holds {:.1f} MiB and needs "
+       "at least {:.1f} MiB more, for {}, while others hold {:.1f} MiB; use a smaller batch, or "
+       "raise the budget",
+       tag.owner, mebibytes(budget), gpu(), mebibytes(own), mebibytes(bytes),
+       to_string(tag.purpose), mebibytes(others));
 }
 
 void Device::fail_out_of_memory(MemoryKind kind, std::int64_t bytes, const MemoryTag& tag) const {

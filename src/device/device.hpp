@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,6 +41,10 @@ class Device : public std::enable_shared_from_this<Device> {
   Buffer allocate_pinned(std::int64_t bytes, const MemoryTag& tag);
   /// The host device gives host memory for every kind.
   Buffer allocate(MemoryKind kind, std::int64_t bytes, const MemoryTag& tag);
+
+  /// Refuses a model's buffers that would take the ledger past this on the GPU. Frames and tensors
+  /// count, but are not refused: a running camera must not fail for a load. Set it before any use.
+  void set_budget(std::int64_t bytes) noexcept { budget_ = bytes; }
 
   /// Non-blocking: the default stream does not order it.
   virtual std::unique_ptr<Stream> make_stream() = 0;
@@ -81,6 +86,7 @@ class Device : public std::enable_shared_from_this<Device> {
 
   void release(MemoryKind kind, std::byte* data, std::int64_t bytes,
                Ledger::Account* account) noexcept;
+  void check_budget(std::int64_t bytes, const MemoryTag& tag) const;
   [[noreturn]] void fail_out_of_memory(MemoryKind kind, std::int64_t bytes,
                                        const MemoryTag& tag) const;
 
@@ -88,6 +94,8 @@ class Device : public std::enable_shared_from_this<Device> {
   Clock::duration patience_;
   Surroundings surroundings_;
   std::atomic<bool> hung_ = false;
+  std::optional<std::int64_t> budget_;
+  std::mutex budget_mutex_;
 };
 
 /// Shows a scope in Nsight Systems, as an NVTX range.

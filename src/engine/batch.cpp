@@ -1,6 +1,7 @@
 #include "engine/batch.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/fail.hpp"
 #include "core/shape.hpp"
@@ -51,7 +52,17 @@ void add_rows(const Share& share, std::span<const Result> rows) {
   timing.head_ms += rows[0].timing.head_ms;
 }
 
+int padded(int size, const Request& request) {
+  if (!request.program->backend->specialises()) return size;
+  return std::min(static_cast<int>(std::bit_ceil(static_cast<unsigned>(size))),
+                  lane_of(request).max_batch);
+}
+
 }  // namespace
+
+const schedule::Lane& lane_of(const Request& request) {
+  return request.frame.empty() ? request.program->tensors : request.program->frames;
+}
 
 int count_jobs(std::span<const Share> batch) {
   std::int64_t jobs = 0;
@@ -59,13 +70,23 @@ int count_jobs(std::span<const Share> batch) {
   return static_cast<int>(jobs);
 }
 
-void run_batch(std::span<const Share> batch, int slot) {
+void run_batch(std::span<const Share> batch, int slot, const Reporting& reporting,
+               const Device& device) {
   const auto started = Clock::now();
   const int size = count_jobs(batch);
   std::vector<Result> results(size);
   const Request& first = *batch.front().request;
+  const TraceRange range(device, reporting.info->name);
+  const auto flight = reporting.record->begin(
+      {.shape = (first.frame.empty() ? "tensors of " : "frames at ") + first.program->shapes,
+       .size = size,
+       .padded_size = padded(size, first),
+       .gpu = device.gpu(),
+       .generation = reporting.generation});
   (first.frame.empty() ? run_tensors : run_frames)(batch, first.program->executable->slot(slot),
                                                    results);
+  const Timing& stages = results.front().timing;
+  flight->done(stages.prepare_ms + stages.network_ms + stages.head_ms);
 
   std::span<Result> rest = results;
   for (const Share& share : batch) {

@@ -7,54 +7,56 @@
 #include "engine/batch.hpp"
 
 namespace framewell {
-namespace {
 
-schedule::Demand demand_of(const Request& request) {
-  schedule::Demand demand{.jobs = request.jobs};
-  if (const Program* program = request.program.get()) {
-    demand.lane = request.frame.empty() ? &program->tensors : &program->frames;
-  }
-  const auto& allowed = request.options.deadline;
-  if (allowed && *allowed < Deadline::max() - request.arrived) {
-    demand.deadline = request.arrived + *allowed;
-  }
-  return demand;
+Dispatcher::Dispatcher(int max_queue, std::shared_ptr<Admission> admission,
+                       const Reporting& reporting)
+    : name_(reporting.info->name),
+      max_queue_(max_queue),
+      admission_(std::move(admission)),
+      replies_(reporting, admission_),
+      queue_(max_queue) {
+  admission_->join(*this);
 }
 
-}  // namespace
-
-Dispatcher::Dispatcher(std::string name, int max_queue, Log log)
-    : name_(std::move(name)), max_queue_(max_queue), log_(std::move(log)), queue_(max_queue) {}
+Dispatcher::~Dispatcher() { admission_->leave(*this); }
 
 void Dispatcher::admit(Request& request) {
   const std::lock_guard lock(mutex_);
   if (lost_) throw Error(*lost_);
   if (!queue_.reserve()) {
-    fail(ErrorCode::queue_full, "{} has {} requests waiting; send fewer, or raise max_queue", name_,
-         max_queue_);
+    std::optional<Share> lower = queue_.displace_for(request.options.priority);
+    if (!lower) {
+      fail(ErrorCode::queue_full, "{} has {} requests waiting; send fewer, or raise max_queue",
+           name_, max_queue_);
+    }
+    displaced_.push_back(std::move(*lower));
+    has_news_.notify_one();
+    queue_.reserve();
   }
-  request.admitted = true;
-  ++counts_.in_flight;
+  replies_.expect(request);
 }
 
 void Dispatcher::enqueue(std::span<const RequestPtr> requests) {
   const auto now = Clock::now();
   std::unique_lock lock(mutex_);
-  if (lost_) {
-    const Error error = *lost_;
-    lock.unlock();
-    for (const RequestPtr& request : requests) refuse(request, error);
-    return;
-  }
-  const std::optional<Deadline> next_expiry = queue_.next_expiry();
   for (const RequestPtr& request : requests) {
     request->queued = now;
-    queue_.push(request, demand_of(*request));
+    push(request);
   }
-  if (queue_.next_expiry() != next_expiry) has_earlier_expiry_.notify_one();
+  if (lost_ || queue_.next_expiry().value_or(watched_until_) < watched_until_) {
+    has_news_.notify_one();
+  }
   if (queue_.has_held()) has_held_.notify_all();
   lock.unlock();
   has_work_.notify_one();
+}
+
+void Dispatcher::push(const RequestPtr& request) {
+  schedule::Demand demand{
+      .jobs = request->jobs, .deadline = request->deadline, .priority = request->options.priority};
+  if (request->program) demand.lane = &lane_of(*request);
+  queue_.push(request, demand);
+  publish_priority();
 }
 
 void Dispatcher::refuse(const RequestPtr& request, const Error& error) {
@@ -62,28 +64,73 @@ void Dispatcher::refuse(const RequestPtr& request, const Error& error) {
     const std::lock_guard lock(mutex_);
     queue_.unreserve();
   }
-  // A wait that timed out here may have been for the caller's own stream, which says nothing of
-  // ours.
-  request->result.error = error.code() == ErrorCode::device_lost ? triage(error) : error;
-  answer(*request);
+  // What failed may have been the caller's stream, or the GPU of a frame for a model on the host.
+  if (error.code() == ErrorCode::device_lost) admission_->check();
+  request->result.error = error;
+  replies_.answer(*request);
 }
 
 void Dispatcher::serve(int slot) {
   std::unique_lock lock(mutex_);
-  while (!closed_ || !queue_.empty()) {
-    if (fail_expired(lock)) continue;
+  for (;;) {
+    if (fail_overdue(lock)) continue;
+    if (closed_ && queue_.empty()) break;
     if (!queue_.has_runnable()) {
       has_work_.wait(lock);
       continue;
     }
-    std::vector<Share> batch = queue_.take_batch();
-    if (queue_.has_runnable()) has_work_.notify_one();
     lock.unlock();
-    run(batch, slot);
-    batch.clear();
+    take_turn(slot);
     lock.lock();
   }
   wake_all();
+}
+
+void Dispatcher::take_turn(int slot) {
+  schedule::BatchQueue<RequestPtr>::Turn turn;
+  std::vector<std::optional<Error>> errors;
+  {
+    // The batch is formed only now, so it has all that came meanwhile.
+    const Admission::Permit permit(*admission_, *this);
+    std::unique_lock lock(mutex_);
+    if (lost_) return;
+    const auto now = Clock::now();
+    const Shares expired = queue_.take_expired(now);
+    turn = queue_.take_batch(now);
+    running_.at(slot) = turn.batch;
+    // Another thread tells them, as this one may not come back for a long time.
+    late_.insert(late_.end(), expired.begin(), expired.end());
+    late_.insert(late_.end(), turn.shed.begin(), turn.shed.end());
+    if (!late_.empty()) has_news_.notify_one();
+    publish_priority();
+    if (queue_.has_runnable()) has_work_.notify_one();
+    lock.unlock();
+    if (turn.batch.empty()) return;
+
+    errors = run(turn.batch, slot);
+    lock.lock();
+    running_.at(slot) = {};
+    if (!errors.front()) {
+      lane_of(*turn.batch.front().request).costs.record(count_jobs(turn.batch), Clock::now() - now);
+    }
+  }
+  for (std::size_t i = 0; i < errors.size(); ++i) replies_.finish({&turn.batch[i], 1}, errors[i]);
+}
+
+std::vector<std::optional<Error>> Dispatcher::run(std::span<const Share> batch, int slot) {
+  std::vector<std::optional<Error>> errors(batch.size());
+  try {
+    run_batch(batch, slot, replies_.reporting(), admission_->device());
+    replies_.count_batch(count_jobs(batch));
+  } catch (...) {
+    const Error error = triage(current_error());
+    // One caller's values, such as an index out of range, must not fail the others.
+    const bool singly = error.code() == ErrorCode::invalid_argument && batch.size() > 1;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      errors[i] = singly ? run(batch.subspan(i, 1), slot).front() : error;
+    }
+  }
+  return errors;
 }
 
 void Dispatcher::compile() {
@@ -123,60 +170,11 @@ void Dispatcher::release(const Need& need, const Route& route, const std::option
     request->program = route.program;
     request->jobs = route.jobs;
     queue_.reserve();  // The place that it has just left.
-    queue_.push(request, demand_of(*request));
+    push(request);
   }
   wake_all();
   lock.unlock();
-  if (error) finish(held, error);
-}
-
-void Dispatcher::wake_all() {
-  has_work_.notify_all();
-  has_held_.notify_all();
-  has_earlier_expiry_.notify_one();
-}
-
-void Dispatcher::expire() {
-  std::unique_lock lock(mutex_);
-  while (!closed_ || queue_.next_expiry()) {
-    if (fail_expired(lock)) continue;
-    if (const std::optional<Deadline> next = queue_.next_expiry()) {
-      has_earlier_expiry_.wait_until(lock, *next);
-    } else {
-      has_earlier_expiry_.wait(lock);
-    }
-  }
-}
-
-void Dispatcher::close() {
-  const std::lock_guard lock(mutex_);
-  closed_ = true;
-  wake_all();
-}
-
-void Dispatcher::add_stats(EngineStats& stats) const {
-  const std::lock_guard lock(mutex_);
-  stats.answered = counts_.answered;
-  stats.failed = counts_.failed;
-  stats.in_flight = counts_.in_flight;
-  stats.batches = counts_.batches;
-}
-
-void Dispatcher::run(std::span<const Share> batch, int slot) {
-  std::optional<Error> error;
-  try {
-    run_batch(batch, slot);
-    const std::lock_guard lock(mutex_);
-    ++counts_.batches[count_jobs(batch)];
-  } catch (...) {
-    error = triage(current_error());
-  }
-  if (error && error->code() == ErrorCode::invalid_argument && batch.size() > 1) {
-    // One caller's values, such as an index out of range, must not fail the others.
-    for (const Share& share : batch) run({&share, 1}, slot);
-  } else {
-    finish(batch, error);
-  }
+  if (error) replies_.finish(held, error);
 }
 
 Error Dispatcher::triage(const Error& error) {
@@ -184,63 +182,89 @@ Error Dispatcher::triage(const Error& error) {
   if (error.code() != ErrorCode::device_lost && error.code() != ErrorCode::deadline_exceeded) {
     return error;
   }
-  std::unique_lock lock(mutex_);
-  if (lost_) return *lost_;
-  Error lost(ErrorCode::device_lost,
-             fmt::format("{} has lost its GPU, which only a new process can use again: {}", name_,
-                         error.what()));
-  lost_ = lost;
-  const std::vector<Share> waiting = queue_.take_all();
-  wake_all();
-  lock.unlock();
-  finish(waiting, lost);
-  return lost;
+  return admission_->lose(fmt::format("in {}, {}", name_, error.what()));
 }
 
-bool Dispatcher::fail_expired(std::unique_lock<std::mutex>& lock) {
-  std::vector<Share> expired = queue_.take_expired(Clock::now());
-  if (expired.empty()) return false;
+void Dispatcher::note_loss(const Error& error) {
+  const std::lock_guard lock(mutex_);
+  lost_ = error;
+  wake_all();
+}
+
+void Dispatcher::watch() {
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    if (fail_overdue(lock)) continue;
+    if (closed_ && idle()) break;
+    watched_until_ = next_deadline();
+    if (watched_until_ == Deadline::max()) {
+      has_news_.wait(lock);
+    } else {
+      has_news_.wait_until(lock, watched_until_);
+    }
+  }
+}
+
+bool Dispatcher::fail_overdue(Lock& lock) {
+  const Deadline now = Clock::now();
+  const std::optional<Error> lost = lost_;
+  Shares waiting = lost ? queue_.take_all() : queue_.take_expired(now);
+  waiting.insert(waiting.end(), late_.begin(), late_.end());
+  late_.clear();
+  Shares displaced = std::exchange(displaced_, {});
+  std::vector<RequestPtr> running;
+  for (const std::span<const Share> batch : running_) {
+    for (const Share& share : batch) {
+      Request& request = *share.request;
+      const bool overdue = lost || request.deadline.value_or(Deadline::max()) <= now;
+      if (overdue && !std::exchange(request.abandoned, true)) running.push_back(share.request);
+    }
+  }
+  if (waiting.empty() && displaced.empty() && running.empty()) return false;
+  publish_priority();
   if (closed_) wake_all();
   lock.unlock();
-  finish(expired,
-         Error(ErrorCode::deadline_exceeded,
-               fmt::format("the request's deadline passed while it waited for {}", name_)));
-  expired.clear();
+
+  const Error error = lost.value_or(Error(
+      ErrorCode::deadline_exceeded, fmt::format("{} could not answer by the deadline", name_)));
+  for (const RequestPtr& request : std::exchange(running, {})) replies_.abandon(*request, error);
+  replies_.finish(std::exchange(waiting, {}), error);
+  replies_.finish(std::exchange(displaced, {}),
+                  Error(ErrorCode::queue_full,
+                        fmt::format("the queue of {} was full, and a request of a higher priority "
+                                    "took this one's place",
+                                    name_)));
   lock.lock();
   return true;
 }
 
-void Dispatcher::finish(std::span<const Share> shares, const std::optional<Error>& error) {
-  for (const Share& share : shares) {
-    Request& request = *share.request;
-    std::unique_lock lock(request.mutex);
-    if (error) request.result.error = error;
-    request.finished_jobs += share.count;
-    if (request.finished_jobs < request.jobs) continue;
-    lock.unlock();
-    answer(request);
+Deadline Dispatcher::next_deadline() const {
+  Deadline next = queue_.next_expiry().value_or(Deadline::max());
+  for (const std::span<const Share> batch : running_) {
+    for (const Share& share : batch) {
+      if (!share.request->abandoned) next = std::min(next, share.request->deadline.value_or(next));
+    }
   }
+  return next;
 }
 
-void Dispatcher::answer(Request& request) {
-  Result result = std::move(request.result);
-  if (request.jobs > 1 && !result.error) result.outputs = request.rows.joined();
-  result.timing.total_ms = milliseconds(Clock::now() - request.arrived);
-  // A lender may reuse its memory once it is answered, and a pooled buffer should be free by then.
-  request.frame = {};
-  request.tensors.clear();
-  request.program.reset();
-  request.compile = nullptr;
-  {
-    const std::lock_guard lock(mutex_);
-    ++(result.error ? counts_.failed : counts_.answered);
-    if (request.admitted) --counts_.in_flight;
-  }
-  try {
-    std::exchange(request.done, nullptr)(std::move(result));
-  } catch (...) {
-    log_.warning("a callback of {} threw: {}", name_, current_error().what());
-  }
+bool Dispatcher::idle() const {
+  return queue_.empty() && std::ranges::all_of(running_, &std::span<const Share>::empty);
+}
+
+// A slot that waits for a permit with nothing left to run gets it first, and gives it back at once.
+void Dispatcher::publish_priority() { priority_ = queue_.priority().value_or(INT_MAX); }
+
+void Dispatcher::wake_all() {
+  has_work_.notify_all();
+  has_held_.notify_all();
+  has_news_.notify_one();
+}
+
+void Dispatcher::close() {
+  const std::lock_guard lock(mutex_);
+  closed_ = true;
+  wake_all();
 }
 
 }  // namespace framewell

@@ -2,16 +2,26 @@
 
 #include <algorithm>
 
+#include "core/fail.hpp"
 #include "engine/engine_impl.hpp"
 
 namespace framewell {
 namespace {
 
+/// Keeps the engine's user waiting at its end until the callback has run and is gone.
+template <typename Value>
+std::function<void(Value)> leased(std::function<void(Value)> done, const Lease& lease) {
+  if (!done) fail(ErrorCode::invalid_argument, "the callback is empty");
+  return [call = std::pair(lease, std::move(done))](Value value) { call.second(std::move(value)); };
+}
+
 /// Takes its own share of the engine, which a callback could otherwise destroy in mid-call.
 template <typename Input>
-void send(const std::shared_ptr<Engine::Impl>& engine, const Input& input,
-          const RequestOptions& options, Loan loan, Engine::Callback done) {
-  std::shared_ptr(engine)->submit(input, options, loan, std::move(done));
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
+void send(std::shared_ptr<Engine::Impl> engine, const Input& input, const RequestOptions& options,
+          Loan loan, Engine::Callback done) {
+  const Lease lease = engine->lease();
+  lease->submit(input, options, loan, leased(std::move(done), lease));
 }
 
 template <typename Input>
@@ -44,18 +54,18 @@ std::vector<Quad> quads_of(std::span<const Box> boxes) {
 Engine::Engine(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
 
 Result Engine::infer(const Frame& frame, const RequestOptions& options) const {
-  impl_->check_may_wait();
+  impl_->lease()->check_may_wait();
   return promise_of(impl_, frame, options, Loan::until_released).get();
 }
 
 std::vector<Result> Engine::infer(std::span<const Frame> frames,
                                   const RequestOptions& options) const {
-  return impl_->infer(frames, options);
+  return impl_->lease()->infer(frames, options);
 }
 
 std::vector<Result> Engine::infer(const Frame& frame, std::span<const Quad> regions,
                                   const RequestOptions& options) const {
-  return impl_->infer(frame, regions, options);
+  return impl_->lease()->infer(frame, regions, options);
 }
 
 std::vector<Result> Engine::infer(const Frame& frame, std::span<const Box> regions,
@@ -64,7 +74,7 @@ std::vector<Result> Engine::infer(const Frame& frame, std::span<const Box> regio
 }
 
 Result Engine::infer(const NamedTensors& inputs, const RequestOptions& options) const {
-  impl_->check_may_wait();
+  impl_->lease()->check_may_wait();
   return promise_of(impl_, inputs, options, Loan::until_released).get();
 }
 
@@ -102,7 +112,9 @@ std::future<std::vector<Result>> Engine::submit(const Frame& frame, std::span<co
 
 void Engine::submit(const Frame& frame, std::span<const Quad> regions,
                     const RequestOptions& options, ListCallback done) const {
-  std::shared_ptr(impl_)->submit(frame, regions, options, std::move(done));
+  const std::shared_ptr engine = impl_;
+  const Lease lease = engine->lease();
+  lease->submit(frame, regions, options, leased(std::move(done), lease));
 }
 
 void Engine::submit(const Frame& frame, std::span<const Box> regions, const RequestOptions& options,
@@ -111,13 +123,19 @@ void Engine::submit(const Frame& frame, std::span<const Box> regions, const Requ
 }
 
 Tensor Engine::prepare(const Frame& frame, const std::optional<Quad>& region) const {
-  return impl_->prepare(frame, region);
+  return impl_->lease()->prepare(frame, region);
 }
 
-std::vector<LayerTime> Engine::profile(int batch) const { return impl_->profile(batch); }
+std::vector<LayerTime> Engine::profile(int batch) const { return impl_->lease()->profile(batch); }
 
-const ModelInfo& Engine::info() const noexcept { return impl_->info(); }
+void Engine::reload(const std::filesystem::path& model, const ModelOptions& options) const {
+  impl_->reload(model, options);
+}
 
-EngineStats Engine::stats() const { return impl_->stats(); }
+void Engine::reload(const std::filesystem::path& model) const { impl_->reload(model, {}); }
+
+ModelInfo Engine::info() const { return impl_->lease()->info(); }
+
+EngineStats Engine::stats() const { return impl_->lease()->stats(); }
 
 }  // namespace framewell

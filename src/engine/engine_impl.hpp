@@ -1,75 +1,52 @@
 #pragma once
 
-#include <framewell/engine.hpp>
+#include <future>
+#include <mutex>
 
-#include "engine/intake.hpp"
-#include "engine/overflow/findings.hpp"
-#include "engine/programs.hpp"
-#include "engine/workers.hpp"
+#include <framewell/runtime.hpp>
+
+#include "engine/loaded_model.hpp"
 
 namespace framewell {
 
-/// Where a model runs.
-struct Venue {
-  std::shared_ptr<Backend> backend;
-  std::string backend_name;
-  std::string device_name;
-  int slots = 2;
-  std::shared_ptr<Device> runtime_device;     ///< See Intake.
-  std::shared_ptr<const Findings> overflows;  ///< Null for ONNX Runtime.
-};
+/// The use of an engine's model for one call or callback. It owns nothing, so a caller never finds
+/// itself waiting for a model's threads to end.
+using Lease = std::shared_ptr<LoadedModel>;
 
-/// Checks requests, brings their inputs to the device, and hands them to the dispatcher. Every
-/// failure of a request is reported in its result.
+/// What the copies of one Engine share: the model that they use now, which others may use too.
 class Engine::Impl {
  public:
-  Impl(const Model& model, const ModelOptions& options, const Venue& venue, const Log& log);
+  Impl(std::shared_ptr<Runtime::Impl> runtime, const std::filesystem::path& path,
+       const ModelOptions& options);
 
-  void submit(const Frame& frame, const RequestOptions& options, Loan loan, Callback done);
-  void submit(const NamedTensors& inputs, const RequestOptions& options, Loan loan, Callback done);
-  std::vector<Result> infer(std::span<const Frame> frames, const RequestOptions& options);
-  void submit(const Frame& frame, std::span<const Quad> regions, const RequestOptions& options,
-              ListCallback done);
-  std::vector<Result> infer(const Frame& frame, std::span<const Quad> regions,
-                            const RequestOptions& options);
-  Tensor prepare(const Frame& frame, Region region);
-  std::vector<LayerTime> profile(int batch) const { return programs_->profile(batch); }
-
-  /// Throws where waiting for an answer could never end.
-  void check_may_wait() const;
-
-  const ModelInfo& info() const noexcept { return info_; }
-  EngineStats stats() const;
+  Lease lease() const;
+  /// Without options, it keeps those that it has.
+  void reload(const std::filesystem::path& path, std::optional<ModelOptions> options);
 
  private:
-  /// A frame that is brought to the device once, by the first request that gets that far.
-  struct Picture {
-    const Frame& given;
-    Loan loan;
-    Frame taken;
+  /// Holds a model until the last lease on it has ended.
+  class Tenancy {
+   public:
+    explicit Tenancy(std::shared_ptr<LoadedModel> model);
+    Tenancy(const Tenancy&) = delete;
+    Tenancy& operator=(const Tenancy&) = delete;
+    ~Tenancy();
+
+    const Lease& lease() const noexcept { return lease_; }
+
+   private:
+    std::shared_ptr<LoadedModel> model_;
+    Lease lease_;
+    std::future<void> vacated_;
   };
 
-  /// Sends `count` requests `chunk` at a time, with at most `window` unanswered.
-  std::vector<Result> feed(std::size_t count, int chunk, int window, const RequestOptions& options,
-                           const std::function<bool(const RequestPtr&, std::size_t)>& accept_one);
-  /// These return false once they have refused the request.
-  bool accept(const RequestPtr& request, Picture& picture, const Region& region);
-  bool accept(const RequestPtr& request, const NamedTensors& inputs, Loan loan);
-  /// Checks the frame and the region, and turns a column of text on its side.
-  Need need_of(const Frame& frame, Region& region) const;
-  void find_program(Request& request, Need need);
+  std::unique_ptr<Tenancy> load(const std::filesystem::path& path, ModelOptions options);
 
-  const ModelInfo info_;
-  const HeadSpec head_;
-  const bool batch_of_one_;
-  const int max_queue_;
-  const Venue venue_;
-  const Ranges ranges_;
-  // Requests that wait for a compilation hold these two, and may outlive the engine.
-  std::shared_ptr<Intake> intake_;
-  std::shared_ptr<Programs> programs_;
-  std::shared_ptr<Dispatcher> dispatcher_;
-  Workers workers_;
+  const std::shared_ptr<Runtime::Impl> runtime_;
+  std::mutex reloading_;
+  ModelOptions options_;  ///< Under `reloading_`.
+  mutable std::mutex mutex_;
+  std::unique_ptr<Tenancy> tenancy_;
 };
 
 }  // namespace framewell

@@ -9,22 +9,24 @@
 namespace framewell {
 namespace {
 
-int ordinal_of(std::string_view devices) {
-  if (devices == "auto" || devices == "cuda") return 0;
+constexpr std::size_t most_gpus = 64;
+
+std::vector<int> ordinals_of(std::string_view devices) {
+  if (devices == "auto" || devices == "cuda") return {0};
   constexpr std::string_view prefix = "cuda:";
-  if (devices.starts_with(prefix)) {
+  std::vector<int> ordinals;
+  const char* const end = devices.data() + devices.size();
+  const char* next = devices.starts_with(prefix) ? devices.data() + prefix.size() : end;
+  while (next != end && ordinals.size() < most_gpus) {
     int ordinal = -1;
-    const char* end = devices.data() + devices.size();
-    const char* rest = std::from_chars(devices.data() + prefix.size(), end, ordinal).ptr;
-    if (ordinal >= 0 && rest == end) return ordinal;
-    if (ordinal >= 0 && *rest == ',') {
-      fail(ErrorCode::unsupported,
-           "'{}' names several GPUs, and a runtime uses one; start one for each, as in cuda:{}",
-           devices, ordinal);
-    }
+    next = std::from_chars(next, end, ordinal).ptr;
+    if (ordinal < 0) break;
+    ordinals.push_back(ordinal);
+    if (next == end) return ordinals;
+    if (*next++ != ',') break;
   }
-  fail(ErrorCode::invalid_argument, "unknown device '{}'; choose auto, cpu, cuda or cuda:N",
-       devices);
+  fail(ErrorCode::invalid_argument,
+       "unknown device '{}'; choose auto, cpu, cuda, cuda:N, or several as in cuda:0,1", devices);
 }
 
 }  // namespace
@@ -33,11 +35,13 @@ Hardware open_hardware(const std::string& devices, const std::shared_ptr<Ledger>
                        const Log& log, bool pin_threads) {
   Hardware hardware{.host = make_host_device(ledger), .automatic = devices == "auto"};
   if (devices == "cpu") return hardware;
-  const int ordinal = ordinal_of(devices);
+  const std::vector<int> ordinals = ordinals_of(devices);
   try {
     const CudaModule& cuda = load_cuda_module();
-    hardware.gpu = OpenedGpus::of_process().open(cuda, ordinal, ledger, pin_threads, log);
-    hardware.cuda = cuda.make_backend(hardware.gpu, log);
+    for (const int ordinal : ordinals) {
+      const auto gpu = OpenedGpus::of_process().open(cuda, ordinal, ledger, pin_threads, log);
+      hardware.gpus.push_back({gpu, cuda.make_backend(gpu, log)});
+    }
   } catch (const Error& error) {
     if (!hardware.automatic) throw;
     hardware.why_no_gpu = error.what();

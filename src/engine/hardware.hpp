@@ -7,16 +7,20 @@
 
 namespace framewell {
 
+struct Accelerator {
+  std::shared_ptr<Device> device;
+  /// One for all models, since each pair of cuDNN and cuBLAS handles leaves 39 KB of heap behind.
+  std::shared_ptr<Backend> cuda;
+};
+
 /// What a runtime runs on.
 struct Hardware {
   std::shared_ptr<Device> host;
-  std::shared_ptr<Device> gpu;  ///< Null without one, as is the module.
-  /// One for all models, since each pair of cuDNN and cuBLAS handles leaves 39 KB of heap behind.
-  std::shared_ptr<Backend> cuda;
+  std::vector<Accelerator> gpus;
   bool automatic = false;  ///< The user lets work fall from the GPU to the CPU.
   std::string why_no_gpu;  ///< Where an automatic choice found none.
 
-  const std::shared_ptr<Device>& best() const { return gpu ? gpu : host; }
+  const std::shared_ptr<Device>& best() const { return gpus.empty() ? host : gpus.front().device; }
 };
 
 /// See RuntimeOptions::devices.

@@ -4,25 +4,28 @@
 
 namespace framewell {
 
-Intake::Intake(const std::shared_ptr<Device>& device, std::shared_ptr<Device> runtime_device,
-               const std::string& owner)
-    : transfer_(device, owner), runtime_device_(std::move(runtime_device)) {
+Intake::Intake(const std::shared_ptr<Device>& device,
+               std::span<const std::shared_ptr<Device>> other_gpus, const std::string& owner)
+    : transfer_(device, owner) {
   transfer_.reserve();
-  if (device->gpu() != runtime_device_->gpu()) from_gpu_.emplace(runtime_device_, owner);
+  for (const auto& gpu : other_gpus) from_gpus_.try_emplace(gpu->gpu(), gpu, owner);
 }
 
 Frame Intake::take(const Frame& frame, Loan loan) {
-  if (from_gpu_ && frame.view().location.on_gpu()) return from_gpu_->to_host(frame);
-  return transfer_.to_device(frame, loan);
+  const auto from = from_gpus_.find(frame.view().location.gpu);
+  return from == from_gpus_.end() ? transfer_.to_device(frame, loan)
+                                  : from->second.transfer.to_host(frame);
 }
 
 DeviceTensor Intake::take(const Tensor& tensor, Loan loan) {
-  if (!from_gpu_ || !tensor.view().location.on_gpu()) return transfer_.to_device(tensor, loan);
-  const DeviceTensor dense = from_gpu_->to_device(tensor, Loan::until_released);
-  const std::unique_ptr<Stream> stream = runtime_device_->make_stream();
+  const auto from = from_gpus_.find(tensor.view().location.gpu);
+  if (from == from_gpus_.end()) return transfer_.to_device(tensor, loan);
+  Fetcher& fetcher = from->second;
+  const DeviceTensor dense = fetcher.transfer.to_device(tensor, Loan::until_released);
+  const std::unique_ptr<Stream> stream = fetcher.gpu->make_stream();
   if (dense.ready) stream->wait(*dense.ready);
   return {Tensor::make(tensor.type(), tensor.shape(), [&](std::span<std::byte> bytes) {
-    from_gpu_->download(*stream, dense.tensor.view().data, bytes);
+    fetcher.transfer.download(*stream, dense.tensor.view().data, bytes);
   })};
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <map>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "device/transfer.hpp"
@@ -11,9 +11,8 @@ namespace framewell {
 /// Brings callers' frames and tensors to where a back end wants them. Safe from any thread.
 class Intake {
  public:
-  /// `runtime_device` is where the runtime's sources put their frames. Where that is a GPU and the
-  /// model runs on the host, what lies there is fetched.
-  Intake(const std::shared_ptr<Device>& device, std::shared_ptr<Device> runtime_device,
+  /// What lies on one of `other_gpus` is fetched: they are the runtime's, for a model on the host.
+  Intake(const std::shared_ptr<Device>& device, std::span<const std::shared_ptr<Device>> other_gpus,
          const std::string& owner);
 
   Frame take(const Frame& frame, Loan loan);
@@ -22,9 +21,16 @@ class Intake {
   Transfer& transfer() { return transfer_; }
 
  private:
+  struct Fetcher {
+    Fetcher(const std::shared_ptr<Device>& from, const std::string& owner)
+        : gpu(from), transfer(from, owner) {}
+
+    std::shared_ptr<Device> gpu;
+    Transfer transfer;
+  };
+
   Transfer transfer_;
-  std::shared_ptr<Device> runtime_device_;
-  std::optional<Transfer> from_gpu_;
+  std::map<int, Fetcher> from_gpus_;
 };
 
 /// Throws ErrorCode::invalid_argument for a frame without a picture.

@@ -5,15 +5,12 @@
 #include "backend/onnxruntime_backend.hpp"
 #include "core/fail.hpp"
 #include "core/os.hpp"
-#include "engine/engine_impl.hpp"
+#include "engine/identity.hpp"
 #include "engine/misfit.hpp"
 #include "engine/overflow/guard.hpp"
 
 namespace framewell {
 namespace {
-
-/// While one slot's batch computes, the other's is copied or prepared.
-constexpr int slots = 2;
 
 /// Each slot's thread works beside ONNX Runtime's one pool, and together they fill the cores.
 int cpu_threads() { return std::max(1, os::core_count() - (slots - 1)); }
@@ -28,14 +25,16 @@ void check_choice(const ModelOptions& options, const Hardware& hardware) {
   if (backend == "cuda" && !provider.empty()) {
     fail(invalid_argument, "a provider belongs to the onnxruntime back end, not to cuda");
   }
-  if (!hardware.gpu && (backend == "cuda" || provider == "cuda" || provider == "tensorrt")) {
+  if (hardware.gpus.empty() &&
+      (backend == "cuda" || provider == "cuda" || provider == "tensorrt")) {
     const std::string choice = provider.empty() ? "cuda back end" : provider + " provider";
     if (hardware.automatic) {
       fail(device_unavailable, "the {} needs a GPU: {}", choice, hardware.why_no_gpu);
     }
     fail(invalid_argument, "the {} needs a GPU, but the device is cpu", choice);
   }
-  if (hardware.gpu && !hardware.automatic && backend == "onnxruntime" && provider.empty()) {
+  if (!hardware.gpus.empty() && !hardware.automatic && backend == "onnxruntime" &&
+      provider.empty()) {
     fail(invalid_argument,
          "ONNX Runtime would run on the CPU, but the device is a GPU; name its provider (cuda, "
          "tensorrt or cpu)");
@@ -54,21 +53,32 @@ Error blame_shapes(const Model& model, const Error& error) {
   return least == most ? error : find_misfit(*model.graph, least).value_or(error);
 }
 
-std::shared_ptr<Engine::Impl> start_engine(const Model& model, const ModelOptions& options,
-                                           const Venue& venue, const Log& log) {
+std::shared_ptr<LoadedModel> start(const Model& model, const ModelOptions& options,
+                                   std::span<const Venue> venues, Runtime::Impl& runtime) {
   try {
-    return std::make_shared<Engine::Impl>(model, options, venue, log);
+    return std::make_shared<LoadedModel>(model, options, venues,
+                                         runtime.board.model(model.info.name), runtime.log);
   } catch (const Error& error) {
     throw blame_shapes(model, error);
   }
 }
 
-}  // namespace
+std::vector<Venue> cuda_venues(const Model& model, const ModelOptions& options,
+                               const Runtime::Impl& runtime) {
+  const auto findings = std::make_shared<Findings>(model, options, runtime.log);
+  std::vector<Venue> venues;
+  for (std::size_t i = 0; i < runtime.hardware.gpus.size(); ++i) {
+    venues.push_back({guard_against_overflow(runtime.hardware.gpus[i].cuda, findings, runtime.log),
+                      "cuda", runtime.sites[i].admission, findings});
+  }
+  return venues;
+}
 
-std::shared_ptr<Engine::Impl> load_engine(const std::filesystem::path& path,
-                                          const ModelOptions& options, const Hardware& hardware,
-                                          const Log& log) {
-  check_choice(options, hardware);
+std::shared_ptr<LoadedModel> load_anew(graph::Graph imported, const ModelOptions& options,
+                                       Runtime::Impl& runtime) {
+  const Hardware& hardware = runtime.hardware;
+  const Log& log = runtime.log;
+  const std::filesystem::path path = imported.path;
   const std::string provider = options.provider.empty() ? "cpu" : options.provider;
   std::shared_ptr<const onnxruntime::Session> session;
   // Only ever called after the import, which refuses weights outside the model's folder.
@@ -79,22 +89,16 @@ std::shared_ptr<Engine::Impl> load_engine(const std::filesystem::path& path,
                onnxruntime::SessionOptions{provider, hardware.best()->gpu(), cpu_threads(), log});
   };
   const bool try_cuda =
-      hardware.gpu && options.backend != "onnxruntime" && options.provider.empty();
+      !hardware.gpus.empty() && options.backend != "onnxruntime" && options.provider.empty();
   const bool only_cuda = try_cuda && (!hardware.automatic || options.backend == "cuda");
   Probe probe = [&](const std::vector<Tensor>& inputs) { return open_session()->run(inputs); };
-  const Model model = read_model(path, options, only_cuda ? nullptr : std::move(probe));
+  const Model model =
+      understand(std::move(imported), options, only_cuda ? nullptr : std::move(probe));
 
   if (try_cuda) {
     try {
       if (model.not_cuda) throw Error(*model.not_cuda);
-      const auto findings = std::make_shared<Findings>(model, options, log);
-      const Venue venue{guard_against_overflow(hardware.cuda, findings, log),
-                        "cuda",
-                        hardware.gpu->name(),
-                        slots,
-                        hardware.gpu,
-                        findings};
-      return start_engine(model, options, venue, log);
+      return start(model, options, cuda_venues(model, options, runtime), runtime);
     } catch (const Error& error) {
       const bool beyond_cuda = error.code() == ErrorCode::unsupported;
       if (!beyond_cuda && (only_cuda || !model.not_cuda)) throw;
@@ -105,10 +109,20 @@ std::shared_ptr<Engine::Impl> load_engine(const std::filesystem::path& path,
       log.warning("{} runs on the CPU: {}", model.info.name, error.what());
     }
   }
-  const Device& device = provider == "cpu" ? *hardware.host : *hardware.best();
-  const Venue venue{onnxruntime::make_backend(open_session(), hardware.host, log), "onnxruntime",
-                    device.name(), slots, hardware.best()};
-  return start_engine(model, options, venue, log);
+  Venue venue{onnxruntime::make_backend(open_session(), hardware.host, log), "onnxruntime",
+              provider == "cpu" ? runtime.host_admission : runtime.sites.front().admission};
+  for (const Accelerator& gpu : hardware.gpus) venue.other_gpus.push_back(gpu.device);
+  return start(model, options, {&venue, 1}, runtime);
+}
+
+}  // namespace
+
+std::shared_ptr<LoadedModel> load_model(const std::filesystem::path& path,
+                                        const ModelOptions& options, Runtime::Impl& runtime) {
+  check_choice(options, runtime.hardware);
+  graph::Graph graph = graph::import_onnx(path);
+  return runtime.models.share<LoadedModel>(
+      identity_of(graph, options), [&] { return load_anew(std::move(graph), options, runtime); });
 }
 
 }  // namespace framewell

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <framewell/engine.hpp>
-
-#include "engine/hardware.hpp"
+#include "engine/loaded_model.hpp"
+#include "engine/runtime_impl.hpp"
 
 namespace framewell {
 
-/// Chooses a back end for the model, and returns it compiled and warm.
-std::shared_ptr<Engine::Impl> load_engine(const std::filesystem::path& path,
-                                          const ModelOptions& options, const Hardware& hardware,
-                                          const Log& log);
+/// The runtime's model of these contents and options, if it has one. Otherwise chooses a back end,
+/// and returns the model compiled and warm.
+std::shared_ptr<LoadedModel> load_model(const std::filesystem::path& path,
+                                        const ModelOptions& options, Runtime::Impl& runtime);
 
 }  // namespace framewell

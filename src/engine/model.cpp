@@ -182,12 +182,20 @@ void find_vision(Model& model, const Shapes& input_shapes, const Shapes& output_
 
 }  // namespace
 
+std::string name_of(const std::filesystem::path& path, const ModelOptions& options) {
+  return options.name.empty() ? path.stem().string() : options.name;
+}
+
 Model read_model(const std::filesystem::path& path, const ModelOptions& options,
                  const Probe& probe) {
+  return understand(graph::import_onnx(path), options, probe);
+}
+
+Model understand(graph::Graph imported, const ModelOptions& options, const Probe& probe) {
   check_counts(options);
-  Model model{.graph = std::make_shared<const graph::Graph>(graph::import_onnx(path))};
+  Model model{.graph = std::make_shared<const graph::Graph>(std::move(imported))};
   const graph::Graph& graph = *model.graph;
-  model.info = {.name = options.name.empty() ? path.stem().string() : options.name,
+  model.info = {.name = name_of(graph.path, options),
                 .opset = graph.opset,
                 .inputs = graph.inputs,
                 .outputs = graph.outputs,

@@ -32,5 +32,8 @@ using Probe = std::function<std::vector<Tensor>(const std::vector<Tensor>& input
 /// Checks the options, and imports the model.
 Model read_model(const std::filesystem::path& path, const ModelOptions& options,
                  const Probe& probe = {});
+Model understand(graph::Graph imported, const ModelOptions& options, const Probe& probe);
+
+std::string name_of(const std::filesystem::path& path, const ModelOptions& options);
 
 }  // namespace framewell

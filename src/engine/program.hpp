@@ -15,6 +15,7 @@ struct Program {
   schedule::Lane tensors;
   std::optional<HeadSpec> head;  ///< Set where it takes frames, as are the labels.
   std::shared_ptr<const std::vector<std::string>> labels;
+  std::string shapes;  ///< Of an item, as health events name them.
 };
 
 /// What a request needs a program for.

@@ -248,6 +248,7 @@ void Programs::build(Draft& draft) {
   draft.program = std::make_shared<Program>(Program{backend_, backend_->compile(compilation)});
   if (compilation.vision) draft.program->head = compilation.vision->head;
   draft.program->labels = labels_;
+  draft.program->shapes = to_string(compilation.inputs);
 }
 
 int Programs::rehearse(const Draft& draft, const WarmupOptions& options) const {
@@ -290,7 +291,7 @@ std::vector<LayerTime> Programs::profile(int batch) const {
 void Programs::add_stats(EngineStats& stats) const {
   stats.max_batch = batch_in_effect_;
   stats.warmup = warmup_;
-  stats.compilations = compilations_;
+  stats.compilations += compilations_;
   for (const auto& entry : known_) stats.captures += entry.second->executable->captures();
   cache_.add_stats(stats);
 }

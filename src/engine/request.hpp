@@ -14,10 +14,11 @@ namespace framewell {
 /// A frame or a set of tensors, from its arrival to its answer.
 struct Request {
   RequestOptions options;
-  Engine::Callback done;
   Clock::time_point arrived;
+  std::optional<Deadline> deadline;
   Clock::time_point queued;
-  bool admitted = false;  ///< It was given a place in the queue.
+  bool admitted = false;   ///< It was given a place in the queue.
+  bool abandoned = false;  ///< It was failed while it ran. Under its dispatcher's lock.
 
   std::shared_ptr<const Program> program;  ///< Null while its shape has yet to be compiled.
   Need need;                               ///< Set meanwhile, as is the next.
@@ -27,7 +28,8 @@ struct Request {
   std::vector<DeviceTensor> tensors;
   std::int64_t jobs = 1;  ///< Above 1, each is a row of the tensors.
 
-  std::mutex mutex;  ///< Guards the rest, since rows may be in several batches at once.
+  std::mutex mutex;       ///< Guards the rest, since rows may be in several batches at once.
+  Engine::Callback done;  ///< Empty once it has been answered.
   std::int64_t finished_jobs = 0;
   RowJoiner rows;
   Result result;

@@ -1,20 +1,14 @@
 #include <framewell/runtime.hpp>
 
-#include "engine/intake.hpp"
-#include "engine/load.hpp"
+#include <algorithm>
+
+#include "engine/engine_impl.hpp"
 #include "engine/runtime_impl.hpp"
 #include "video/open.hpp"
 
 namespace framewell {
 
 std::string_view version() noexcept { return FRAMEWELL_VERSION; }
-
-Runtime::Impl::Impl(const RuntimeOptions& /*options*/, std::shared_ptr<Ledger> ledger, Log log,
-                    Hardware hardware)
-    : ledger(std::move(ledger)),
-      log(std::move(log)),
-      hardware(std::move(hardware)),
-      transfer(this->hardware.best(), "runtime") {}
 
 Runtime::Runtime(const RuntimeOptions& options) {
   const auto ledger = std::make_shared<Ledger>();
@@ -24,29 +18,38 @@ Runtime::Runtime(const RuntimeOptions& options) {
 }
 
 Engine Runtime::load(const std::filesystem::path& model, const ModelOptions& options) const {
-  return Engine(load_engine(model, options, impl_->hardware, impl_->log));
+  return Engine(std::make_shared<Engine::Impl>(impl_, model, options));
 }
 
 std::unique_ptr<Source> Runtime::open(const std::string& source,
                                       const SourceOptions& options) const {
-  return open_source(source, options, impl_->hardware.best(), impl_->log);
+  return open_source(source, options, impl_->device_for_source(), impl_->log);
 }
 
 Frame Runtime::upload(const Frame& frame) const {
   check_not_empty(frame);
-  return impl_->transfer.copy(frame);
+  return impl_->site_for(frame.view().location).transfer.copy(frame);
 }
 
 Frame Runtime::to_rgb(const Frame& frame) const {
   check_not_empty(frame);
-  return framewell::to_rgb(impl_->transfer.to_host(frame));
+  return framewell::to_rgb(impl_->site_for(frame.view().location).transfer.to_host(frame));
 }
 
 std::vector<DeviceInfo> Runtime::devices() const {
-  const Device& device = *impl_->hardware.best();
-  return {{device.gpu(), device.name()}};
+  std::vector<DeviceInfo> devices;
+  for (const Site& site : impl_->sites)
+    devices.push_back({site.device->gpu(), site.device->name()});
+  return devices;
 }
 
 MemoryReport Runtime::memory() const { return impl_->ledger->report(); }
+
+Health Runtime::health() const { return impl_->board.snapshot(); }
+
+bool Runtime::ready() const {
+  return std::ranges::all_of(impl_->sites,
+                             [](const Site& site) { return site.admission->check().lost.empty(); });
+}
 
 }  // namespace framewell

@@ -80,8 +80,8 @@ std::vector<ShapeCache::Entry> ShapeCache::snapshot() const {
 
 void ShapeCache::add_stats(EngineStats& stats) const {
   const std::lock_guard lock(mutex_);
-  stats.cached_shapes = std::ssize(entries_);
-  stats.cached_shape_bytes = bytes_;
+  stats.cached_shapes += std::ssize(entries_);
+  stats.cached_shape_bytes += bytes_;
   stats.captures += evicted_captures_;
   for (const Entry& entry : entries_) stats.captures += entry.program->executable->captures();
 }

@@ -6,7 +6,7 @@
 
 namespace framewell {
 
-Workers::Workers(std::shared_ptr<Dispatcher> dispatcher, int slots, int compilers,
+Workers::Workers(std::shared_ptr<Dispatcher> dispatcher, int compilers,
                  const std::vector<int>& cpus)
     : dispatcher_(std::move(dispatcher)) {
   try {
@@ -20,7 +20,7 @@ Workers::Workers(std::shared_ptr<Dispatcher> dispatcher, int slots, int compiler
     threads_.emplace_back([shared = dispatcher_, cpus] {
       os::pin_thread(cpus);
       os::name_thread("fw-deadlines");
-      shared->expire();
+      shared->watch();
     });
     for (int index = 0; index < compilers; ++index) {
       threads_.emplace_back([shared = dispatcher_] {
@@ -29,12 +29,10 @@ Workers::Workers(std::shared_ptr<Dispatcher> dispatcher, int slots, int compiler
       });
     }
   } catch (...) {
-    stop();
+    stop(false);
     throw;
   }
 }
-
-Workers::~Workers() { stop(); }
 
 bool Workers::is_this_thread() const {
   return std::ranges::any_of(threads_, [](const std::thread& thread) {
@@ -42,10 +40,10 @@ bool Workers::is_this_thread() const {
   });
 }
 
-void Workers::stop() {
+void Workers::stop(bool in_callback) {
   dispatcher_->close();
-  const bool in_callback = is_this_thread();
   for (std::thread& thread : threads_) in_callback ? thread.detach() : thread.join();
+  threads_.clear();
 }
 
 }  // namespace framewell

@@ -13,19 +13,17 @@ namespace framewell {
 class Workers {
  public:
   /// All but the compilers, which want every core, are pinned to `cpus` if they can be.
-  Workers(std::shared_ptr<Dispatcher> dispatcher, int slots, int compilers,
-          const std::vector<int>& cpus = {});
+  Workers(std::shared_ptr<Dispatcher> dispatcher, int compilers, const std::vector<int>& cpus = {});
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
+  ~Workers() { stop(is_this_thread()); }
+
   /// Waits until every request is answered. Inside a callback it cannot, and leaves the threads to
   /// do that and end by themselves.
-  ~Workers();
-
+  void stop(bool in_callback);
   bool is_this_thread() const;
 
  private:
-  void stop();
-
   std::shared_ptr<Dispatcher> dispatcher_;
   std::vector<std::thread> threads_;
 };

@@ -2,27 +2,29 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <list>
+#include <functional>
 #include <map>
 #include <optional>
 #include <utility>
 #include <vector>
 
-#include "core/clock.hpp"
+#include "schedule/closing.hpp"
 
 namespace framewell::schedule {
 
 /// Jobs share a batch only with jobs of the same lane object.
 struct Lane {
   int max_batch = 1;
+  mutable BatchCosts costs;  ///< For whoever holds the queue.
 };
 
 /// What the policy knows of a request.
 struct Demand {
-  const Lane* lane =
-      nullptr;  ///< Without one it is held: it has a place and may expire, but cannot run.
+  /// Without one it is held: it has a place and may expire, but cannot run.
+  const Lane* lane = nullptr;
   std::int64_t jobs = 1;  ///< They may be spread over several batches.
   std::optional<Deadline> deadline;
+  int priority = 0;
 };
 
 /// Jobs [first, first + count) of one request.
@@ -40,6 +42,11 @@ class BatchQueue {
  public:
   using Shares = std::vector<Share<Request>>;
 
+  struct Turn {
+    Shares batch;
+    Shares shed;  ///< These could not have been answered in time.
+  };
+
   explicit BatchQueue(int capacity) : capacity_(capacity) {}
 
   /// Claims a place before the request's input is copied, so that a refusal costs no memory.
@@ -51,11 +58,17 @@ class BatchQueue {
 
   void unreserve() { --reserved_; }
 
-  /// Takes a reserved place.
+  /// Frees a place by taking out the newest request of the lowest priority, if that is lower.
+  std::optional<Share<Request>> displace_for(int priority) {
+    if (empty() || entries_.rbegin()->first >= priority) return std::nullopt;
+    return take_rest(std::prev(entries_.end()));
+  }
+
+  /// Takes a reserved place, behind all of its priority.
   void push(Request request, const Demand& demand) {
-    const auto entry = entries_.insert(entries_.end(), {std::move(request), demand});
+    const auto entry = entries_.emplace(demand.priority, Entry{std::move(request), demand});
     if (demand.lane == nullptr) ++held_;
-    if (demand.deadline) entry->expiry = expiries_.emplace(*demand.deadline, entry);
+    if (demand.deadline) entry->second.expiry = expiries_.emplace(*demand.deadline, entry);
     unreserve();
   }
 
@@ -63,29 +76,47 @@ class BatchQueue {
   bool has_held() const { return held_ > 0; }
   bool has_runnable() const { return std::ssize(entries_) > held_; }
 
-  /// The oldest request that can run and those after it in its lane, as far as they fit. It never
-  /// waits for more: batches grow by themselves while the device is busy.
-  Shares take_batch() {
-    Shares batch;
-    if (!has_runnable()) return batch;
-    auto next = entries_.begin();
-    while (next->demand.lane == nullptr) ++next;
-    const Lane* lane = next->demand.lane;
-    std::int64_t room = lane->max_batch;
-    while (next != entries_.end() && room > 0) {
-      const auto entry = next++;
-      if (entry->demand.lane == lane) room -= batch.emplace_back(take(entry, room)).count;
-    }
-    return batch;
+  /// That of the next batch.
+  std::optional<int> priority() {
+    return has_runnable() ? std::optional(first_runnable()->first) : std::nullopt;
   }
 
-  /// The oldest held request that passes the test; null without one.
+  /// The first request that can run and those after it in its lane, as far as they fit the lane
+  /// and the deadlines. It never waits for more: batches grow by themselves while the device is
+  /// busy.
+  Turn take_batch(Deadline now) {
+    Turn turn;
+    if (!has_runnable()) return turn;
+    auto next = first_runnable();
+    const Lane& lane = *next->second.demand.lane;
+    std::vector<Position> window;
+    std::vector<Candidate> candidates;
+    Closing closing;
+    for (std::int64_t jobs = 0;;) {
+      for (; next != entries_.end() && jobs < lane.max_batch; ++next) {
+        if (next->second.demand.lane != &lane) continue;
+        window.push_back(next);
+        jobs += next->second.left();
+      }
+      describe(window, lane.max_batch, candidates);
+      closing = close_batch(candidates, lane.costs, now);
+      if (!closing.shed) break;
+      jobs -= turn.shed.emplace_back(take_rest(window[*closing.shed])).count;
+      window.erase(window.begin() + static_cast<std::ptrdiff_t>(*closing.shed));
+    }
+    for (auto entry = window.begin(); closing.jobs > 0; ++entry) {
+      closing.jobs -= turn.batch.emplace_back(take(*entry, closing.jobs)).count;
+    }
+    return turn;
+  }
+
+  /// The first held request that passes the test; null without one.
   template <typename Test>
   const Request* find_held(const Test& test) const {
-    const auto found = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& entry) {
-      return entry.demand.lane == nullptr && test(entry.request);
-    });
-    return found == entries_.end() ? nullptr : &found->request;
+    for (const auto& [priority, entry] : entries_) {
+      if (entry.demand.lane == nullptr && test(entry.request)) return &entry.request;
+    }
+    return nullptr;
   }
 
   template <typename Test>
@@ -93,12 +124,13 @@ class BatchQueue {
     Shares taken;
     for (auto next = entries_.begin(); next != entries_.end();) {
       const auto entry = next++;
-      if (entry->demand.lane == nullptr && test(entry->request)) taken.push_back(take_rest(entry));
+      if (entry->second.demand.lane == nullptr && test(entry->second.request)) {
+        taken.push_back(take_rest(entry));
+      }
     }
     return taken;
   }
 
-  /// A request of which some jobs have started no longer expires.
   Shares take_expired(Deadline now) {
     Shares expired;
     while (!expiries_.empty() && expiries_.begin()->first <= now) {
@@ -120,32 +152,53 @@ class BatchQueue {
 
  private:
   struct Entry;
-  using Position = typename std::list<Entry>::iterator;
+  using Entries = std::multimap<int, Entry, std::greater<>>;
+  using Position = typename Entries::iterator;
   using Expiries = std::multimap<Deadline, Position>;
 
   struct Entry {
     Request request;
     Demand demand;
     std::int64_t taken = 0;
-    typename Expiries::iterator expiry{};  ///< Valid with a deadline, until a job is taken.
+    typename Expiries::iterator expiry{};  ///< Valid with a deadline.
+
+    std::int64_t left() const { return demand.jobs - taken; }
   };
 
-  Share<Request> take(Position entry, std::int64_t most) {
-    Share<Request> share{entry->request, entry->taken,
-                         std::min(most, entry->demand.jobs - entry->taken)};
-    if (entry->demand.deadline && entry->taken == 0) expiries_.erase(entry->expiry);
-    if (entry->demand.lane == nullptr) --held_;
-    entry->taken += share.count;
-    if (entry->taken == entry->demand.jobs) entries_.erase(entry);
+  Position first_runnable() {
+    auto next = entries_.begin();
+    while (next->second.demand.lane == nullptr) ++next;
+    return next;
+  }
+
+  static void describe(const std::vector<Position>& window, std::int64_t room,
+                       std::vector<Candidate>& candidates) {
+    candidates.clear();
+    for (const Position& position : window) {
+      const Entry& entry = position->second;
+      candidates.push_back({std::min(room, entry.left()),
+                            entry.demand.deadline.value_or(Deadline::max()), position->first});
+      room -= candidates.back().jobs;
+    }
+  }
+
+  Share<Request> take(Position position, std::int64_t most) {
+    Entry& entry = position->second;
+    Share<Request> share{entry.request, entry.taken, std::min(most, entry.left())};
+    entry.taken += share.count;
+    if (entry.left() > 0) return share;
+    if (entry.demand.deadline) expiries_.erase(entry.expiry);
+    if (entry.demand.lane == nullptr) --held_;
+    entries_.erase(position);
     return share;
   }
 
-  Share<Request> take_rest(Position entry) { return take(entry, entry->demand.jobs); }
+  Share<Request> take_rest(Position position) { return take(position, position->second.left()); }
 
   std::int64_t capacity_;
   std::int64_t reserved_ = 0;
   std::int64_t held_ = 0;
-  std::list<Entry> entries_;
+  Entries entries_;
   Expiries expiries_;
 };
 

@@ -6,8 +6,8 @@
 #include <thread>
 
 #include "core/fail.hpp"
-#include "engine/engine_impl.hpp"
 #include "engine/fixtures.hpp"
+#include "engine/loaded_model.hpp"
 
 namespace framewell::test {
 namespace {
@@ -24,9 +24,9 @@ class EngineWithFake : public testing::Test {
   void start(ModelOptions options, const Shape& shape = {-1, 3, 4, 4}) {
     options.head = Head::raw;
     const Model model = read_model(relu_model(shape).save(folder_.path() / "fake.onnx"), options);
-    engine_ = std::make_unique<Engine::Impl>(model, options,
-                                             Venue{backend_, "fake", "none", 2, backend_->host},
-                                             Log(log_.sink(), LogLevel::info));
+    const Venue venue{backend_, "fake", std::make_shared<Admission>(backend_->host, 3)};
+    engine_ = std::make_unique<LoadedModel>(model, options, std::span(&venue, 1),
+                                            board_.model("fake"), Log(log_.sink(), LogLevel::info));
   }
 
   template <typename Input>
@@ -66,7 +66,8 @@ class EngineWithFake : public testing::Test {
   Gate gate_;
   const Frame frame_ = noise_frame(4, 4, 0);
   std::shared_ptr<FakeBackend> backend_ = std::make_shared<FakeBackend>();
-  std::unique_ptr<Engine::Impl> engine_;
+  health::Board board_{{}, [] { return std::vector<DeviceHealth>(); }, {}};
+  std::unique_ptr<LoadedModel> engine_;
 };
 
 TEST_F(EngineWithFake, WarmsEveryBucketSlotAndKind) {

@@ -33,21 +33,21 @@ TEST(BatchQueue, TheOldestRequestChoosesTheLane) {
   for (int request = 0; request < 5; ++request) {
     add(queue, request, {request % 2 == 0 ? &frames : &tensors});
   }
-  EXPECT_THAT(queue.take_batch(), ElementsAre(FieldsAre(0, 0, 1), FieldsAre(2, 0, 1)));
-  EXPECT_THAT(queue.take_batch(), ElementsAre(FieldsAre(1, 0, 1), FieldsAre(3, 0, 1)));
-  EXPECT_THAT(queue.take_batch(), ElementsAre(FieldsAre(4, 0, 1)));
-  EXPECT_THAT(queue.take_batch(), IsEmpty());
+  EXPECT_THAT(queue.take_batch(at(0)).batch, ElementsAre(FieldsAre(0, 0, 1), FieldsAre(2, 0, 1)));
+  EXPECT_THAT(queue.take_batch(at(0)).batch, ElementsAre(FieldsAre(1, 0, 1), FieldsAre(3, 0, 1)));
+  EXPECT_THAT(queue.take_batch(at(0)).batch, ElementsAre(FieldsAre(4, 0, 1)));
+  EXPECT_THAT(queue.take_batch(at(0)).batch, IsEmpty());
 }
 
-TEST(BatchQueue, RowsFillBatchesAndAStartedRequestDoesNotExpire) {
+TEST(BatchQueue, RowsFillBatchesAndWhatIsLeftOfThemExpires) {
   const Lane lane{4};
   BatchQueue<int> queue(8);
   add(queue, 0, {&lane, 1});
   add(queue, 1, {&lane, 5, at(1)});
   add(queue, 2, {&lane, 1});
-  EXPECT_THAT(queue.take_batch(), ElementsAre(FieldsAre(0, 0, 1), FieldsAre(1, 0, 3)));
-  EXPECT_THAT(queue.take_expired(at(2)), IsEmpty());
-  EXPECT_THAT(queue.take_batch(), ElementsAre(FieldsAre(1, 3, 2), FieldsAre(2, 0, 1)));
+  EXPECT_THAT(queue.take_batch(at(0)).batch, ElementsAre(FieldsAre(0, 0, 1), FieldsAre(1, 0, 3)));
+  EXPECT_THAT(queue.take_expired(at(2)), ElementsAre(FieldsAre(1, 3, 2)));
+  EXPECT_THAT(queue.take_batch(at(2)).batch, ElementsAre(FieldsAre(2, 0, 1)));
 }
 
 TEST(BatchQueue, ExpiresInTheOrderOfDeadlinesAndNotBefore) {
@@ -72,7 +72,7 @@ TEST(BatchQueue, ReservedPlacesCountTowardsTheBound) {
   queue.unreserve();
   add(queue, 1, {&lane});
   EXPECT_FALSE(queue.reserve());
-  queue.take_batch();
+  queue.take_batch(at(0));
   EXPECT_TRUE(queue.reserve());
 }
 
@@ -95,16 +95,20 @@ TEST(BatchQueue, HandsOutEveryJobOnceWhateverTheTraffic) {
     if (random() % 2 == 0 && queue.reserve()) {
       Demand demand{&lanes[random() % lanes.size()], static_cast<int>(1 + random() % 9)};
       if (random() % 2 == 0) demand.deadline = at(now + static_cast<int>(random() % 40));
+      demand.priority = static_cast<int>(random() % 3);
       queue.push(static_cast<int>(demands.size()), demand);
       demands.push_back(demand);
       handed_out.push_back(0);
       continue;
     }
     count(queue.take_expired(at(now)));
-    const auto batch = queue.take_batch();
+    const auto [batch, shed] = queue.take_batch(at(now));
+    count(shed);
     if (batch.empty()) continue;
     const Lane* lane = demands[batch[0].request].lane;
-    EXPECT_LE(count(batch), lane->max_batch);
+    const std::int64_t jobs = count(batch);
+    EXPECT_LE(jobs, lane->max_batch);
+    lane->costs.record(jobs, std::chrono::seconds(3 * jobs));
     for (const auto& share : batch) EXPECT_EQ(demands[share.request].lane, lane);
   }
   count(queue.take_all());

@@ -60,9 +60,10 @@ NamedTensors run_batch_of(Backend& backend, Compilation compilation, const graph
 
 CheckReport check_model(const std::filesystem::path& path, const CheckOptions& options,
                         const Hardware& hardware, const Log& log) {
-  CheckReport report{.device = hardware.gpu->name(), .tolerance = tolerance_of(options)};
+  const Accelerator& gpu = hardware.gpus.front();
+  CheckReport report{.device = gpu.device->name(), .tolerance = tolerance_of(options)};
   const Model model = model_to_check(path, options);
-  NamedTensors inputs = inputs_to_check(model, options, hardware);
+  NamedTensors inputs = inputs_to_check(model, options);
 
   const Compilation common{.name = model.info.name,
                            .buckets = {options.batch},
@@ -71,11 +72,11 @@ CheckReport check_model(const std::filesystem::path& path, const CheckOptions& o
                            .cuda_graphs = options.model.cuda_graphs,
                            .cache = options.model.cache ? os::cache_folder() : ""};
   const auto findings = std::make_shared<Findings>(model, options.model, log);
-  const std::shared_ptr<Backend> guarded = guard_against_overflow(hardware.cuda, findings, log);
+  const std::shared_ptr<Backend> guarded = guard_against_overflow(gpu.cuda, findings, log);
   const auto run = [&](const graph::Graph& graph, const NamedTensors& tensors) {
     if (&graph == model.graph.get()) return run_batch_of(*guarded, common, graph, tensors);
     // A part runs as it did within the whole, and what it overflows is no finding about the model.
-    return run_batch_of(*hardware.cuda, widened(common, findings->current()), graph, tensors);
+    return run_batch_of(*gpu.cuda, widened(common, findings->current()), graph, tensors);
   };
 
   const bool head_fits = model.canvases && inputs.at(model.graph->inputs[0].name).shape() ==

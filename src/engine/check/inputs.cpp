@@ -1,10 +1,10 @@
 #include "engine/check/inputs.hpp"
 
+#include <framewell/runtime.hpp>
+
 #include "core/elements.hpp"
 #include "core/fail.hpp"
 #include "core/shape.hpp"
-#include "engine/engine_impl.hpp"
-#include "engine/load.hpp"
 #include "engine/warmup.hpp"
 
 namespace framewell {
@@ -20,13 +20,11 @@ Frame picture_of_noise(const Preparation& size) {
 }
 
 /// On the CPU, so that the reference's input owes nothing to the GPU.
-Tensor prepared(const Model& model, ModelOptions options, const Frame& frame,
-                const Hardware& hardware) {
+Tensor prepared(const Model& model, ModelOptions options, const Frame& frame) {
   options.backend = "onnxruntime";
   options.max_batch = 1;
   options.on_warmup = nullptr;
-  const Tensor one =
-      load_engine(model.graph->path, options, {.host = hardware.host}, {})->prepare(frame, {});
+  const Tensor one = Runtime({.devices = "cpu"}).load(model.graph->path, options).prepare(frame);
 
   const TensorInfo& input = model.graph->inputs[0];
   Shape shape = one.shape();
@@ -48,8 +46,7 @@ Tensor dense_copy(const std::string& name, const Tensor& tensor) {
 
 }  // namespace
 
-NamedTensors inputs_to_check(const Model& model, const CheckOptions& options,
-                             const Hardware& hardware) {
+NamedTensors inputs_to_check(const Model& model, const CheckOptions& options) {
   const std::vector<TensorInfo>& declared = model.graph->inputs;
   NamedTensors inputs;
   for (const auto& [name, tensor] : options.inputs) inputs[name] = dense_copy(name, tensor);
@@ -65,7 +62,7 @@ NamedTensors inputs_to_check(const Model& model, const CheckOptions& options,
   if (model.vision && !first_is_given) {
     const Frame frame =
         options.frame.empty() ? picture_of_noise(model.vision->preparation) : options.frame;
-    inputs[declared[0].name] = prepared(model, options.model, frame, hardware);
+    inputs[declared[0].name] = prepared(model, options.model, frame);
   }
   if (model.vision && model.vision->second_input) {
     inputs.try_emplace(declared[1].name, *model.vision->second_input);

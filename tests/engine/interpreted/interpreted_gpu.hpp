@@ -12,7 +12,7 @@ namespace framewell::test {
 /// interpreter. As the kernels do, it notices a float16 that is not finite.
 class InterpretedGpu final : public Backend, public std::enable_shared_from_this<InterpretedGpu> {
  public:
-  Hardware hardware() { return {.host = host_, .gpu = host_, .cuda = shared_from_this()}; }
+  Hardware hardware() { return {.host = host_, .gpus = {{host_, shared_from_this()}}}; }
 
   std::shared_ptr<Device> device() const override { return host_; }
   std::unique_ptr<Executable> compile(const Compilation& compilation) override;

@@ -33,7 +33,8 @@ class Overflow : public testing::Test {
   void load(const ModelBuilder& model) {
     const Log log([this](LogLevel, std::string_view line) { warnings.emplace_back(line); },
                   LogLevel::warning);
-    engine = load_engine(model.save(path), {.max_batch = 4}, gpu->hardware(), log);
+    Runtime::Impl runtime({}, std::make_shared<Ledger>(), log, gpu->hardware());
+    engine = load_model(model.save(path), {.max_batch = 4}, runtime);
     gpu->compilations = 0;
   }
 
@@ -54,7 +55,7 @@ class Overflow : public testing::Test {
   std::filesystem::path path = folder.path() / "model.onnx";
   std::vector<std::string> warnings;
   std::shared_ptr<InterpretedGpu> gpu = std::make_shared<InterpretedGpu>();
-  std::shared_ptr<Engine::Impl> engine;
+  std::shared_ptr<LoadedModel> engine;
 };
 
 class OverflowIn : public Overflow, public testing::WithParamInterface<Case> {};
