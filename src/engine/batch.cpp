@@ -52,10 +52,19 @@ void add_rows(const Share& share, std::span<const Result> rows) {
   timing.head_ms += rows[0].timing.head_ms;
 }
 
-int padded(int size, const Request& request) {
-  if (!request.program->backend->specialises()) return size;
-  return std::min(static_cast<int>(std::bit_ceil(static_cast<unsigned>(size))),
-                  lane_of(request).max_batch);
+health::ModelRecord::Batch describe(const Request& request, int size) {
+  const Program& program = *request.program;
+  health::ModelRecord::Batch batch{
+      .shape = (request.frame.empty() ? "tensors of " : "frames at ") + program.shapes,
+      .size = size,
+      .padded_size = size};
+  if (program.backend->specialises()) {
+    batch.padded_size = std::min(static_cast<int>(std::bit_ceil(static_cast<unsigned>(size))),
+                                 lane_of(request).max_batch);
+  }
+  const auto warm = program.warm_network_ms.find(batch.padded_size);
+  if (warm != program.warm_network_ms.end()) batch.warm_up_ms = warm->second;
+  return batch;
 }
 
 }  // namespace
@@ -77,16 +86,13 @@ void run_batch(std::span<const Share> batch, int slot, const Reporting& reportin
   std::vector<Result> results(size);
   const Request& first = *batch.front().request;
   const TraceRange range(device, reporting.info->name);
-  const auto flight = reporting.record->begin(
-      {.shape = (first.frame.empty() ? "tensors of " : "frames at ") + first.program->shapes,
-       .size = size,
-       .padded_size = padded(size, first),
-       .gpu = device.gpu(),
-       .generation = reporting.generation});
+  health::ModelRecord::Batch described = describe(first, size);
+  described.gpu = device.gpu();
+  described.generation = reporting.generation;
+  const auto flight = reporting.record->begin(described);
   (first.frame.empty() ? run_tensors : run_frames)(batch, first.program->executable->slot(slot),
                                                    results);
-  const Timing& stages = results.front().timing;
-  flight->done(stages.prepare_ms + stages.network_ms + stages.head_ms);
+  flight->done(results.front().timing.network_ms);
 
   std::span<Result> rest = results;
   for (const Share& share : batch) {

@@ -11,6 +11,7 @@ struct Accelerator {
   std::shared_ptr<Device> device;
   /// One for all models, since each pair of cuDNN and cuBLAS handles leaves 39 KB of heap behind.
   std::shared_ptr<Backend> cuda;
+  std::string uuid;
 };
 
 /// What a runtime runs on.

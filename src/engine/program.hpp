@@ -15,7 +15,8 @@ struct Program {
   schedule::Lane tensors;
   std::optional<HeadSpec> head;  ///< Set where it takes frames, as are the labels.
   std::shared_ptr<const std::vector<std::string>> labels;
-  std::string shapes;  ///< Of an item, as health events name them.
+  std::string shapes;                     ///< Of an item, as health events name them.
+  std::map<int, double> warm_network_ms;  ///< By the items in a batch.
 };
 
 /// What a request needs a program for.

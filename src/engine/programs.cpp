@@ -251,7 +251,8 @@ void Programs::build(Draft& draft) {
   draft.program->shapes = to_string(compilation.inputs);
 }
 
-int Programs::rehearse(const Draft& draft, const WarmupOptions& options) const {
+int Programs::rehearse(const Draft& draft, WarmupOptions options) const {
+  options.network_ms = &draft.program->warm_network_ms;
   try {
     return warm_up(*draft.program->executable, draft.compilation, *transfer_, options);
   } catch (const Error& error) {

@@ -49,7 +49,7 @@ class Programs {
   Compilation compilation_of(const Need& item) const;
   void build(Draft& draft);
   /// Returns the most items that may run side by side.
-  int rehearse(const Draft& draft, const WarmupOptions& options) const;
+  int rehearse(const Draft& draft, WarmupOptions options) const;
   void open_lanes(const Draft& draft, int items);
 
   std::shared_ptr<Backend> backend_;

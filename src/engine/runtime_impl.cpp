@@ -27,12 +27,16 @@ std::deque<Site> make_sites(const RuntimeOptions& options, const Hardware& hardw
 }
 
 /// It holds them itself, as a callback on the board's thread may drop the runtime.
-health::Board::Devices checks_of(const std::deque<Site>& sites) {
-  std::vector<std::shared_ptr<Admission>> admissions(sites.size());
-  std::ranges::transform(sites, admissions.begin(), &Site::admission);
-  return [admissions] {
-    std::vector<DeviceHealth> devices(admissions.size());
-    std::ranges::transform(admissions, devices.begin(), &Admission::check);
+health::Board::Devices checks_of(const std::deque<Site>& sites, const Hardware& hardware) {
+  std::vector<std::pair<std::shared_ptr<Admission>, std::string>> checked;
+  for (std::size_t i = 0; i < sites.size(); ++i) {
+    checked.emplace_back(sites[i].admission, hardware.gpus.empty() ? "" : hardware.gpus[i].uuid);
+  }
+  return [checked] {
+    std::vector<DeviceHealth> devices;
+    for (const auto& [admission, uuid] : checked) {
+      devices.emplace_back(admission->check()).uuid = uuid;
+    }
     return devices;
   };
 }
@@ -46,7 +50,7 @@ Runtime::Impl::Impl(const RuntimeOptions& options, std::shared_ptr<Ledger> its_l
       hardware(std::move(its_hardware)),
       host_admission(std::make_shared<Admission>(hardware.host, options.batches_in_flight)),
       sites(make_sites(options, hardware, host_admission)),
-      board(options.health, checks_of(sites), log) {}
+      board(options.health, checks_of(sites, hardware), log) {}
 
 Site& Runtime::Impl::site_for(const Location& location) {
   return *std::ranges::min_element(

@@ -64,7 +64,9 @@ class Rehearsal {
     std::vector<Result> results(count);
     std::vector<FrameJob> jobs(count);
     for (int i = 0; i < count; ++i) jobs[i] = {frame_, &options, &results[i]};
-    return timed(slot, jobs);
+    const double time = timed(slot, jobs);
+    network_ms_ = results.front().timing.network_ms;
+    return time;
   }
 
   double run_tensors(int slot, int count) {
@@ -73,8 +75,12 @@ class Rehearsal {
     for (int i = 0; i < count; ++i) jobs[i] = {inputs_[i % inputs_.size()], &results[i]};
     const double time = timed(slot, jobs);
     if (count > 1) compare_with_solo(results);
+    network_ms_ = results.front().timing.network_ms;
     return time;
   }
+
+  /// Of the last run.
+  double network_ms() const { return network_ms_; }
 
   /// The first output in which a batch has differed from its solo results.
   const std::optional<std::string>& disagreement() const { return disagreement_; }
@@ -104,6 +110,7 @@ class Rehearsal {
   Frame frame_;
   std::vector<Result> solo_;
   std::optional<std::string> disagreement_;
+  double network_ms_ = 0;
 };
 
 }  // namespace
@@ -144,6 +151,7 @@ int warm_up(Executable& executable, const Compilation& compilation, Transfer& tr
       if (frames && options.tensors) rehearsal.run_tensors(slot, bucket);
     }
     step.steady_ms = run(compilation.slots - 1);
+    if (options.network_ms != nullptr) (*options.network_ms)[bucket] = rehearsal.network_ms();
     if (options.report) options.report(step);
 
     if (rehearsal.disagreement()) {
