@@ -1,1 +1,1 @@
-framewell_library(schedule SOURCES buckets.cpp DEPENDS core)
+framewell_library(schedule DEPENDS core)

@@ -135,7 +135,9 @@ TEST(Runtime, RefusesDevicesThatItCannotUse) {
   for (const char* devices : {"", "gpu", "cuda:", "cuda:-1", "cuda:1x", "cuda:99999999999"}) {
     EXPECT_TRUE(refused(ErrorCode::invalid_argument, "choose auto", devices)) << devices;
   }
-  EXPECT_TRUE(refused(ErrorCode::unsupported, "several GPUs", "cuda:0,1"));
+  for (const char* list : {"cuda:0,", "cuda:,1", "cuda:0,,1", "cuda:0,-1", "cuda:0;1"}) {
+    EXPECT_TRUE(refused(ErrorCode::invalid_argument, "as in cuda:0,1", list));
+  }
   EXPECT_TRUE(refused(ErrorCode::device_unavailable, "", "cuda:999"));
 }
 
