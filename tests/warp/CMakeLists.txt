@@ -2,3 +2,4 @@ framewell_test(warp
   SOURCES color_test.cpp geometry_test.cpp
   DEPENDS warp
   LIBRARIES PkgConfig::FFMPEG)
+add_subdirectory(reference)

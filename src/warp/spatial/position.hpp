@@ -61,7 +61,7 @@ FRAMEWELL_SPATIAL bool fold(Fixed& position, int side, BorderMode border, int re
   if (position >= 0 && position <= last) return true;
   if (border == BorderMode::constant || border == BorderMode::wrap) {
     // These two jump at the edge, and rounding must not push a last row over it.
-    constexpr Fixed slack = one_voxel >> 15;
+    const Fixed slack = one_voxel >> (border == BorderMode::wrap ? 22 : 15);
     if (position >= -slack && position <= last + slack) {
       position = position < 0 ? 0 : last;
       return true;
