@@ -74,7 +74,8 @@ class FRAMEWELL_API Engine {
               ListCallback done) const;
 
   /// What the network sees of a frame: float32, in the shape of its input for a batch of one.
-  Tensor prepare(const Frame& frame, const std::optional<Quad>& region = std::nullopt) const;
+  Tensor prepare(const Frame& frame, const std::optional<Quad>& region = std::nullopt,
+                 const Correction& correction = {}) const;
 
   /// Times each step of the network alone, at the frames' largest size, or without frames the
   /// largest shape that was declared. Only the `cuda` back end can, and other GPU work disturbs it.

@@ -99,6 +99,10 @@ struct Transform {
 /// The spatial shape that a transform makes of this one, which has two or three sides.
 FRAMEWELL_API Shape output_shape(const Transform& transform, const Shape& input);
 
+/// A lens that was calibrated on pictures of one size, for those of another. Both are (height,
+/// width). Throws ErrorCode::invalid_argument if their shapes differ.
+FRAMEWELL_API Lens scaled_lens(const Lens& lens, const Shape& calibrated, const Shape& picture);
+
 /// What an elastic step blurs: float32 of shape (rank, ...shape), uniform between -1 and 1.
 FRAMEWELL_API Tensor elastic_noise(std::uint64_t seed, const Shape& shape);
 

@@ -122,8 +122,9 @@ void Engine::submit(const Frame& frame, std::span<const Box> regions, const Requ
   submit(frame, quads_of(regions), options, std::move(done));
 }
 
-Tensor Engine::prepare(const Frame& frame, const std::optional<Quad>& region) const {
-  return impl_->lease()->prepare(frame, region);
+Tensor Engine::prepare(const Frame& frame, const std::optional<Quad>& region,
+                       const Correction& correction) const {
+  return impl_->lease()->prepare(frame, region, correction);
 }
 
 std::vector<LayerTime> Engine::profile(int batch) const { return impl_->lease()->profile(batch); }

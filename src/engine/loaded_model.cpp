@@ -138,8 +138,9 @@ std::vector<Result> LoadedModel::feed(std::size_t count, int chunk, int window,
   return answers.take();
 }
 
-Tensor LoadedModel::prepare(const Frame& frame, const Region& region) {
-  return choose(gpu_of(frame)).prepare(frame, region);
+Tensor LoadedModel::prepare(const Frame& frame, const std::optional<Quad>& part,
+                            const Correction& correction) {
+  return choose(gpu_of(frame)).prepare(frame, part, correction);
 }
 
 bool LoadedModel::is_own_thread() const {

@@ -22,7 +22,7 @@ class LoadedModel {
   std::vector<Result> infer(std::span<const Frame> frames, const RequestOptions& options);
   std::vector<Result> infer(const Frame& frame, std::span<const Quad> regions,
                             const RequestOptions& options);
-  Tensor prepare(const Frame& frame, const Region& region);
+  Tensor prepare(const Frame& frame, const std::optional<Quad>& part, const Correction& correction);
   std::vector<LayerTime> profile(int batch) const { return replicas_.front()->profile(batch); }
 
   bool is_own_thread() const;

@@ -1,6 +1,7 @@
 #include "engine/replica.hpp"
 
 #include "core/fail.hpp"
+#include "warp/correction.hpp"
 
 namespace framewell {
 namespace {
@@ -30,8 +31,10 @@ Replica::Replica(const Model& model, const ModelOptions& options, const Venue& v
       workers_(dispatcher_, is_concrete(shapes_of(info_->inputs)) ? 0 : compilers,
                venue.backend->device()->surroundings().cpus) {}
 
-Tensor Replica::prepare(const Frame& frame, Region region) {
-  const Route route = programs_->compile(need_of(frame, region));
+Tensor Replica::prepare(const Frame& frame, const std::optional<Quad>& part,
+                        const Correction& correction) {
+  const Region region = region_of(frame, part, correction);
+  const Route route = programs_->compile(programs_->need_of(shown_size(frame, region)));
   return route.program->executable->prepare(intake_->take(frame, Loan::until_released), region);
 }
 
@@ -40,10 +43,10 @@ void Replica::add_stats(EngineStats& stats) const {
   dispatcher_->add_stats(stats);
 }
 
-bool Replica::accept(const RequestPtr& request, Picture& picture, const Region& region) {
+bool Replica::accept(const RequestPtr& request, Picture& picture, const std::optional<Quad>& part) {
   try {
-    request->region = region;
-    Need need = need_of(picture.given, request->region);
+    request->region = region_of(picture.given, part, request->options.correction);
+    Need need = programs_->need_of(shown_size(picture.given, request->region));
     check_request(head_, request->options);
     dispatcher_->admit(*request);
     if (picture.taken.empty()) {
@@ -75,12 +78,13 @@ bool Replica::accept(const RequestPtr& request, const NamedTensors& inputs, Loan
   }
 }
 
-Need Replica::need_of(const Frame& frame, Region& region) const {
+Region Replica::region_of(const Frame& frame, std::optional<Quad> part,
+                          const Correction& correction) const {
   if (!info_->input) throw Error(ErrorCode::invalid_argument, info_->why_no_frames);
   check_not_empty(frame);
-  if (region) check_region(frame, *region);
-  if (region && info_->input->resize == Resize::fit_height) region = as_line(*region);
-  return programs_->need_of(shown_size(frame, region));
+  if (part) check_region(frame, *part);
+  if (part && info_->input->resize == Resize::fit_height) part = as_line(*part);
+  return corrected_region(frame, correction, part);
 }
 
 void Replica::find_program(Request& request, Need need) {

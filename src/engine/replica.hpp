@@ -31,11 +31,11 @@ class Replica {
           const Reporting& reporting);
 
   /// These return false once they have refused the request. Otherwise it must be enqueued.
-  bool accept(const RequestPtr& request, Picture& picture, const Region& region);
+  bool accept(const RequestPtr& request, Picture& picture, const std::optional<Quad>& part);
   bool accept(const RequestPtr& request, const NamedTensors& inputs, Loan loan);
   void enqueue(std::span<const RequestPtr> requests) { dispatcher_->enqueue(requests); }
 
-  Tensor prepare(const Frame& frame, Region region);
+  Tensor prepare(const Frame& frame, const std::optional<Quad>& part, const Correction& correction);
   std::vector<LayerTime> profile(int batch) const { return programs_->profile(batch); }
 
   int max_batch() const { return programs_->max_batch(); }
@@ -44,8 +44,9 @@ class Replica {
   void add_stats(EngineStats& stats) const;
 
  private:
-  /// Checks the frame and the region, and turns a column of text on its side.
-  Need need_of(const Frame& frame, Region& region) const;
+  /// Checks all three, and turns a column of text on its side.
+  Region region_of(const Frame& frame, std::optional<Quad> part,
+                   const Correction& correction) const;
   void find_program(Request& request, Need need);
 
   const std::shared_ptr<const ModelInfo> info_;

@@ -6,7 +6,6 @@
 #include "core/fail.hpp"
 
 namespace framewell::warp {
-namespace {
 
 void check_lens(const Lens& lens) {
   if (!(lens.fx > 0 && lens.fy > 0 && lens.zoom > 0) ||
@@ -28,8 +27,6 @@ void check_lens(const Lens& lens) {
     }
   }
 }
-
-}  // namespace
 
 template <typename Real>
 LensTerms<Real> lens_terms(const Lens& lens) {

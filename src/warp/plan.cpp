@@ -98,7 +98,9 @@ FramePlan plan_frame(const Frame& frame, const Preparation& preparation, const R
   return {.source = source_of(frame),
           .x = fit_axis(fitted.x, shown.width, preparation.width),
           .y = fit_axis(fitted.y, shown.height, preparation.height),
-          .region = region ? perspective_of(*region) : Perspective()};
+          .region = region ? perspective_of(region) : Perspective(),
+          .padded = region.padded,
+          .lens = region.lens};
 }
 
 ChannelMix channel_mix(const Preparation& preparation) {

@@ -27,19 +27,37 @@ struct alignas(16) FramePlan {
   AxisFit x;
   AxisFit y;
   Perspective region;  ///< With one, the fits run over its upright picture.
+  bool padded = false;
+  CameraLens lens;
 };
 
-/// The frame's colour under a pixel that the fits cover. Beyond a region's outermost pixels, as
+/// The weight that bilinear sampling gives the frame, and not what lies round it.
+FRAMEWELL_HOST_DEVICE float share_inside(const SourceAxis& axis, float coordinate) {
+  const float before = coordinate + 1;
+  const float after = static_cast<float>(axis.size) - coordinate;
+  const float nearer = before < after ? before : after;
+  return nearer > 1 ? 1 : nearer > 0 ? nearer : 0;
+}
+
+/// The network's channels at a pixel that the fits cover. Beyond a region's outermost pixels, as
 /// beyond a frame's, they repeat.
 template <typename Format>
-FRAMEWELL_HOST_DEVICE Color sample_region(const FramePlan& plan, int x, int y) {
+FRAMEWELL_HOST_DEVICE Color sample_region(const FramePlan& plan, const ChannelMix& mix, int x,
+                                          int y) {
   const auto centre = [](float coordinate, float size) {
     return (coordinate < 0 ? 0 : coordinate > size - 1 ? size - 1 : coordinate) + 0.5F;
   };
-  const Point at = project(plan.region, centre(coordinate_of(plan.x, x), plan.region.width),
-                           centre(coordinate_of(plan.y, y), plan.region.height));
-  return sample<Format>(plan.source, tap_at(plan.source.x, at.x - 0.5F),
-                        tap_at(plan.source.y, at.y - 0.5F));
+  Point at = project(plan.region, centre(coordinate_of(plan.x, x), plan.region.width),
+                     centre(coordinate_of(plan.y, y), plan.region.height));
+  const bool seen = to_recorded(plan.lens, at);
+  const float column = at.x - 0.5F;
+  const float row = at.y - 0.5F;
+  const Source& source = plan.source;
+  const Color channels =
+      mix_channels(mix, sample<Format>(source, tap_at(source.x, column), tap_at(source.y, row)));
+  if (!plan.padded) return channels;
+  return blend(mix.padding, channels,
+               seen ? share_inside(source.x, column) * share_inside(source.y, row) : 0);
 }
 
 FramePlan plan_frame(const Frame& frame, const Preparation& preparation, const Region& region = {});

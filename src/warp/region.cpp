@@ -38,6 +38,8 @@ bool lies_beyond_an_edge(const Quad& shape, const Quad& convex) {
 
 }  // namespace
 
+Region::Region(const Quad& outline) : quad(outline), size(upright_size(outline)) {}
+
 Quad quad_of(const Box& box) {
   return {{{{box.left, box.top},
             {box.right, box.top},
@@ -45,13 +47,19 @@ Quad quad_of(const Box& box) {
             {box.left, box.bottom}}}};
 }
 
-void check_region(const Frame& frame, const Quad& quad) {
+bool is_convex(const Quad& quad) {
+  const auto& [a, b, c, d] = quad.corners;
+  const double first = bend(d, a, b);
+  return first * bend(a, b, c) > 0 && first * bend(b, c, d) > 0 && first * bend(c, d, a) > 0;
+}
+
+void check_region(const Frame& frame, const Quad& quad, std::string_view name) {
   const auto& corners = quad.corners;
   const auto require = [&](bool holds, const auto& fault) {
     if (holds) return;
     std::string text;
     for (const Point& corner : corners) text += fmt::format(" ({},{})", corner.x, corner.y);
-    fail(ErrorCode::invalid_argument, "the region{} {}", text, fault());
+    fail(ErrorCode::invalid_argument, "the {}{} {}", name, text, fault());
   };
   constexpr float reach = 2 * limits::frame_side;
   require(std::ranges::all_of(
@@ -62,10 +70,8 @@ void check_region(const Frame& frame, const Quad& quad) {
   require(first != 0 || bend(corners[1], corners[2], corners[3]) != 0, [] {
     return "must have an area; a box ends with its right and bottom edges, not a width and height";
   });
-  for (int i = 0; i < 4; ++i) {
-    require(first * bend(corners[i], corners[(i + 1) % 4], corners[(i + 2) % 4]) > 0,
-            [] { return "must be convex and have an area, with its corners in order round it"; });
-  }
+  require(is_convex(quad),
+          [] { return "must be convex and have an area, with its corners in order round it"; });
   // Two convex shapes that do not meet are parted by an edge of one of them.
   const Quad whole =
       quad_of({0, 0, static_cast<float>(frame.width()), static_cast<float>(frame.height())});
@@ -75,7 +81,7 @@ void check_region(const Frame& frame, const Quad& quad) {
 }
 
 PixelSize shown_size(const Frame& frame, const Region& region) {
-  return region ? upright_size(*region) : PixelSize{frame.width(), frame.height()};
+  return region ? region.size : PixelSize{frame.width(), frame.height()};
 }
 
 Quad as_line(Quad quad) {
@@ -88,7 +94,8 @@ Quad as_line(Quad quad) {
 
 namespace warp {
 
-Perspective perspective_of(const Quad& quad) {
+Perspective perspective_of(const Region& region) {
+  const Quad& quad = region.quad;
   const Point& origin = quad.corners[0];
   const Point& right = quad.corners[1];
   const Point& far = quad.corners[2];
@@ -97,7 +104,7 @@ Perspective perspective_of(const Quad& quad) {
   const double area = bend(right, far, down);
   const double across = bend(far, down, origin) / area - 1;
   const double along = bend(origin, right, far) / area - 1;
-  const PixelSize size = upright_size(quad);
+  const PixelSize size = region.size;
   const auto row = [&](float Point::*axis) {
     return std::array{static_cast<float>((right.*axis - origin.*axis) * (1 + across) / size.width),
                       static_cast<float>((down.*axis - origin.*axis) * (1 + along) / size.height),

@@ -1,17 +1,13 @@
 #pragma once
 
 #include <array>
-#include <optional>
 
 #include <framewell/frame.hpp>
 #include <framewell/result.hpp>
 
-#include "core/host_device.hpp"
+#include "warp/camera_lens.hpp"
 
 namespace framewell {
-
-/// The part of a frame that a network is shown. Nothing means all of it.
-using Region = std::optional<Quad>;
 
 struct PixelSize {
   int width = 0;
@@ -20,12 +16,28 @@ struct PixelSize {
   bool operator==(const PixelSize&) const = default;
 };
 
+/// What a network is shown of a frame. The default is all of it, as it is.
+struct Region {
+  Region() = default;
+  /// Its upright picture has the longer of each two opposite edges.
+  Region(const Quad& outline);
+
+  explicit operator bool() const noexcept { return size.width > 0; }
+
+  Quad quad;       ///< With a lens, in the pixels of the straightened frame.
+  PixelSize size;  ///< Of its upright picture.
+  warp::CameraLens lens;
+  bool padded = false;  ///< Beyond the frame lies padding, and not the frame's edge repeated.
+};
+
 Quad quad_of(const Box& box);
 
-/// Throws ErrorCode::invalid_argument unless it is convex, has an area and reaches into the frame.
-void check_region(const Frame& frame, const Quad& quad);
+/// Whether it has an area, and its corners go round it in order.
+bool is_convex(const Quad& quad);
 
-/// Of the upright picture: a region has the longer of each two opposite edges.
+/// Throws ErrorCode::invalid_argument unless it is convex, has an area and reaches into the frame.
+void check_region(const Frame& frame, const Quad& quad, std::string_view name = "region");
+
 PixelSize shown_size(const Frame& frame, const Region& region);
 
 /// A region half again as tall as it is wide is a column of text, and is laid on its left side.
@@ -42,7 +54,7 @@ struct Perspective {
   float height = 0;
 };
 
-Perspective perspective_of(const Quad& quad);
+Perspective perspective_of(const Region& region);
 
 FRAMEWELL_HOST_DEVICE Point project(const Perspective& map, float x, float y) {
   const float scale = 1 / (map.depth[0] * x + map.depth[1] * y + 1);

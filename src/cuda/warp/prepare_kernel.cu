@@ -111,7 +111,7 @@ __device__ void prepare_region(const PrepareArguments& arguments, const FramePla
   for (int y = top + threadIdx.y; y < bottom; y += block_rows) {
     const auto pixel = [&](int column) {
       return covers(plan.x, column) && covers(plan.y, y)
-                 ? mix_channels(arguments.mix, sample_region<Format>(plan, column, y))
+                 ? sample_region<Format>(plan, arguments.mix, column, y)
                  : arguments.mix.padding;
     };
     const ImageTarget& target = arguments.target;

@@ -3,6 +3,7 @@
 #include "core/elements.hpp"
 #include "cuda/gpu_test.hpp"
 #include "cuda/runtime/replay.hpp"
+#include "warp/correction.hpp"
 #include "warp/frames.hpp"
 
 namespace framewell::test {
@@ -111,7 +112,7 @@ TEST_F(GpuPreparation, MixedBatchesAgreeWithTheCpuInEveryResizeMode) {
 TEST_F(GpuPreparation, RegionsAmongWholeFramesAgreeWithTheCpu) {
   // Two of its corners lie outside the frame.
   const auto slanted = [](const Frame& frame) -> Region {
-    if (frame.width() % 4 == 0) return std::nullopt;
+    if (frame.width() % 4 == 0) return {};
     const auto at = [&](float x, float y) { return Point{x * frame.width(), y * frame.height()}; };
     return Quad{{at(0.1F, 0.2F), at(1.2F, 0.1F), at(0.8F, 0.7F), at(-0.1F, 1.1F)}};
   };
@@ -120,6 +121,33 @@ TEST_F(GpuPreparation, RegionsAmongWholeFramesAgreeWithTheCpu) {
   expect_agreement(batches, line, packed(72 * 4, 72 * 4 * 22), 0x1p-10, slanted);
   const Preparation odd{.width = 67, .height = 37};
   expect_agreement(batches, odd, planar_target(nullptr, DataType::float32, odd), 1e-4, slanted);
+}
+
+TEST_F(GpuPreparation, CorrectedFramesAmongPlainOnesAgreeWithTheCpu) {
+  int count = 0;
+  const auto corrected = [&](const Frame& frame) -> Region {
+    const int kind = count++ % 6;
+    const double focal = 2 + 0.6 * std::max(frame.width(), frame.height());
+    Lens lens{focal,
+              focal * 1.1,
+              frame.width() * 0.48,
+              frame.height() * 0.5,
+              {0.4, -0.02, 0.002, -0.003, 0.03, 0.7, -0.1, 0.02, 0.003, 0, 0.002, 0, 0.02, -0.03}};
+    lens.zoom = 0.6;
+    if (kind == 1) lens.coefficients = {-0.3};  // Its rim lies within the picture.
+    if (kind == 2) lens = {focal, focal, lens.cx, lens.cy, {-0.04, 0.01}, LensModel::fisheye, 0.5};
+    const auto at = [&](float x, float y) { return Point{x * frame.width(), y * frame.height()}; };
+    const Quad quad{{at(0.2F, 0.2F), at(1.05F, 0.3F), at(0.8F, 0.7F), at(0.1F, 0.9F)}};
+    Correction correction{.lens = lens, .width = frame.width(), .height = frame.height()};
+    if (kind == 3) correction.perspective = quad;
+    if (kind == 4) return corrected_region(frame, correction, quad);
+    return kind == 5 ? Region() : corrected_region(frame, correction);
+  };
+  const std::vector<std::vector<Frame>> batches{mixed_batch(30, 2), mixed_batch(31, 1)};
+  expect_agreement(batches, {.width = 70, .height = 37}, packed(72 * 4, 72 * 4 * 38), 0x1p-10,
+                   corrected);
+  const Preparation odd{.width = 67, .height = 37};
+  expect_agreement(batches, odd, planar_target(nullptr, DataType::float32, odd), 2e-4, corrected);
 }
 
 TEST_F(GpuPreparation, TakesAnyTypeAndStrides) {
