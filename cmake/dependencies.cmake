@@ -4,6 +4,8 @@ find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Protobuf REQUIRED)
+find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET libavformat>=59 libavcodec libavutil libswscale)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
@@ -29,6 +31,12 @@ framewell_header_target(framewell_onnxruntime_headers "${FRAMEWELL_ONNXRUNTIME_H
 
 framewell_find_file(FRAMEWELL_NVML_HEADER nvml.h include/nvml)
 framewell_header_target(framewell_nvml_headers "${FRAMEWELL_NVML_HEADER}")
+
+# Debian's CMake package for it names files that are not installed.
+framewell_find_file(FRAMEWELL_NIFTI_HEADER nifti2_io.h nifti)
+find_library(FRAMEWELL_NIFTI_LIBRARY nifti2 REQUIRED)
+framewell_header_target(framewell_nifti "${FRAMEWELL_NIFTI_HEADER}")
+target_link_libraries(framewell_nifti INTERFACE "${FRAMEWELL_NIFTI_LIBRARY}")
 
 # ONNX Runtime is opened at run time, and looked for beside Framewell's own library first.
 find_library(FRAMEWELL_ONNXRUNTIME_LIBRARY onnxruntime HINTS "${FRAMEWELL_DEPS}/lib")

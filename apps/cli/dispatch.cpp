@@ -32,6 +32,7 @@ CLI::Option* add_flag(CLI::App& command, const Flag& flag) {
   };
   CLI::Option* option = command.add_option(flag.name, set_all, flag.help);
   option->option_text(flag.value)->required(flag.required);
+  if (flag.in_order) return option->trigger_on_parse();
   if (!flag.repeats) return option->take_last();
   // CLI11's open-ended lists split "[a,b]" and stop at "--". One that is never full does neither.
   constexpr int more_than_a_command_line_holds = 1 << 24;

@@ -16,6 +16,7 @@ struct Flag {
   std::function<void(const std::string&)> set;
   bool required = false;
   bool repeats = false;
+  bool in_order = false;  ///< It repeats, and such flags are set in the order typed.
 };
 
 struct FlagGroup {

@@ -6,7 +6,6 @@
 #include <memory>
 #include <system_error>
 
-#include "cli/io/npy_header.hpp"
 #include "cli/io/output.hpp"
 #include "cli/status.hpp"
 
@@ -57,46 +56,58 @@ NpyHeader read_header(std::FILE* file) {
   return parse_npy_header(read_header_bytes(file, size));
 }
 
-Tensor read_array(std::FILE* file) {
-  const NpyHeader header = read_header(file);
-  Shape stored = header.shape;
-  if (header.fortran_order) std::reverse(stored.begin(), stored.end());
-  const Tensor tensor = Tensor::make(header.type, stored, [&](std::span<std::byte> bytes) {
-    const std::size_t count = read_some(file, bytes.data(), bytes.size());
-    if (count < bytes.size()) {
-      refuse("it is cut off: its data should be {} bytes, and is {}", bytes.size(), count);
-    }
-    if (!header.swapped) return;
-    const std::int64_t size = size_of(header.type);
-    for (auto at = bytes.begin(); at != bytes.end(); at += size) std::reverse(at, at + size);
-  });
-
-  TensorView view = tensor.view();
-  view.shape = header.shape;
-  if (header.fortran_order) std::reverse(view.strides.begin(), view.strides.end());
-  return Tensor(std::move(view), tensor.owner());
+void read_data(std::FILE* file, const NpyHeader& header, std::span<std::byte> bytes) {
+  const std::size_t count = read_some(file, bytes.data(), bytes.size());
+  if (count < bytes.size()) {
+    refuse("it is cut off: its data should be {} bytes, and is {}", bytes.size(), count);
+  }
+  if (!header.swapped) return;
+  const std::int64_t size = size_of(header.type);
+  for (auto at = bytes.begin(); at != bytes.end(); at += size) std::reverse(at, at + size);
 }
 
 }  // namespace
 
-Tensor read_npy(const std::filesystem::path& path) {
+void read_npy(const std::filesystem::path& path, const NpyAllocator& allocate) {
   try {
     const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "rb"));
     if (!file) refuse_with_errno();
-    return read_array(file.get());
+    const NpyHeader header = read_header(file.get());
+    read_data(file.get(), header, allocate(header));
   } catch (const Error& error) {
     fail(error.code(), "cannot read {}: {}", path.string(), error.what());
   }
 }
 
+Tensor read_npy(const std::filesystem::path& path) {
+  Tensor tensor;
+  read_npy(path, [&](const NpyHeader& header) {
+    Shape stored = header.shape;
+    if (header.fortran_order) std::reverse(stored.begin(), stored.end());
+    std::span<std::byte> memory;
+    const Tensor dense =
+        Tensor::make(header.type, stored, [&](std::span<std::byte> bytes) { memory = bytes; });
+    TensorView view = dense.view();
+    view.shape = header.shape;
+    if (header.fortran_order) std::reverse(view.strides.begin(), view.strides.end());
+    tensor = Tensor(std::move(view), dense.owner());
+    return memory;
+  });
+  return tensor;
+}
+
 void write_npy(const std::filesystem::path& path, const Tensor& tensor) {
-  std::string header = npy_header_text(tensor.type(), tensor.shape());
+  write_npy(path, tensor.type(), tensor.shape(), tensor.bytes());
+}
+
+void write_npy(const std::filesystem::path& path, DataType type, const Shape& shape,
+               std::span<const std::byte> data) {
+  std::string header = npy_header_text(type, shape);
   const std::size_t preamble_size = magic.size() + 4;
   header.append(data_alignment - 1 - (preamble_size + header.size()) % data_alignment, ' ');
   header += '\n';
   const std::string version_and_length{1, 0, static_cast<char>(header.size() & 0xff),
                                        static_cast<char>(header.size() >> 8)};
-  const std::span<const std::byte> data = tensor.bytes();
 
   Output file(path);
   try {
