@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+namespace framewell::schedule {
+
+/// How many frames may be on their way through one model on one GPU: enough to fill its batches,
+/// and for cameras few enough that its measured cost keeps them young.
+class Room {
+ public:
+  /// Two that run, and one that forms.
+  static constexpr int batches = 3;
+  /// Batches are kept to this, unless a lone request takes nearly as long.
+  static constexpr double batch_ms = 10;
+  /// So that one frame's copying overlaps another's computing.
+  static constexpr int least_frames = 2;
+
+  /// With `regions`, a frame holds its place through the earlier stages too, so there may be more.
+  Room(int max_batch, bool regions) : max_batch_(max_batch), regions_(regions) {}
+
+  /// Once for each request, with its whole batch's size and time.
+  void measure(int batch, double ms);
+  /// Once for each frame.
+  void count_requests(int requests);
+
+  int frames(bool for_cameras) const;
+
+ private:
+  int max_batch_;
+  bool regions_;
+  std::optional<double> request_ms_;
+  double lone_ms_ = 0;
+  std::optional<double> requests_per_frame_;
+};
+
+}  // namespace framewell::schedule
