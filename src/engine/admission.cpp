@@ -34,6 +34,11 @@ void Admission::grant() {
   }
 }
 
+int Admission::waiting() const {
+  const std::lock_guard lock(mutex_);
+  return static_cast<int>(waiters_.size());
+}
+
 void Admission::join(Client& client) {
   const std::lock_guard lock(mutex_);
   if (lost_) throw Error(*lost_);

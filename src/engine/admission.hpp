@@ -57,6 +57,8 @@ class Admission {
   std::tuple<bool, bool, std::int64_t> rank(int gpu) const noexcept {
     return {gpu != Location::host && gpu != device_->gpu(), is_lost_, load_};
   }
+  /// The slots that wait for a permit.
+  int waiting() const;
   bool is_lost() const noexcept { return is_lost_; }
   const Device& device() const noexcept { return *device_; }
 
@@ -75,7 +77,7 @@ class Admission {
   std::atomic<std::int64_t> load_ = 0;
   std::atomic<bool> is_lost_ = false;
 
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::list<Client*> clients_;
   std::list<Waiter*> waiters_;
   int in_flight_ = 0;

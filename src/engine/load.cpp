@@ -120,6 +120,10 @@ std::shared_ptr<LoadedModel> load_anew(graph::Graph imported, const ModelOptions
 std::shared_ptr<LoadedModel> load_model(const std::filesystem::path& path,
                                         const ModelOptions& options, Runtime::Impl& runtime) {
   check_choice(options, runtime.hardware);
+  for (const Site& site : runtime.sites) {
+    const std::string lost = site.admission->check().lost;
+    if (!lost.empty()) throw Error(ErrorCode::device_lost, lost);
+  }
   graph::Graph graph = graph::import_onnx(path);
   return runtime.models.share<LoadedModel>(
       identity_of(graph, options), [&] { return load_anew(std::move(graph), options, runtime); });

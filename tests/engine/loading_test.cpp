@@ -38,7 +38,7 @@ constexpr int reloads = 200;
 void fail_and_reload(const Runtime& runtime, const std::filesystem::path& path, int failures,
                      int loads) {
   const auto baseline = bytes_in_use(runtime);
-  const ModelOptions options{.max_batch = 2, .head = Head::raw};
+  ModelOptions options{.max_batch = 2, .head = Head::raw};
   ModelOptions failing = options;
   failing.on_warmup = [&](const WarmupStep&) {
     EXPECT_NE(bytes_in_use(runtime), baseline);
@@ -50,9 +50,11 @@ void fail_and_reload(const Runtime& runtime, const std::filesystem::path& path, 
   }
   const Frame frame = noise_frame(8, 8, 1);
   std::atomic<int> answered = 0;
-  std::optional<Engine> engine;
+  std::optional<Engine> engine = runtime.load(path, options);
   for (int round = 0; round < loads; ++round) {
-    engine = runtime.load(path, options);
+    // With equal options it would only share the model that it has.
+    ++options.max_queue;
+    engine->reload(path, options);
     for (int i = 0; i < 10; ++i) {
       engine->submit(frame, {}, [&](const Result& result) { answered += result.error ? 0 : 1; });
     }
@@ -136,7 +138,7 @@ TEST(Runtime, RefusesDevicesThatItCannotUse) {
     EXPECT_TRUE(refused(ErrorCode::invalid_argument, "choose auto", devices)) << devices;
   }
   for (const char* list : {"cuda:0,", "cuda:,1", "cuda:0,,1", "cuda:0,-1", "cuda:0;1"}) {
-    EXPECT_TRUE(refused(ErrorCode::invalid_argument, "as in cuda:0,1", list));
+    EXPECT_TRUE(refused(ErrorCode::invalid_argument, "as in cuda:0,1", list)) << list;
   }
   EXPECT_TRUE(refused(ErrorCode::device_unavailable, "", "cuda:999"));
 }
