@@ -31,7 +31,8 @@ void BatchCosts::record(std::int64_t size, Clock::duration taken) {
   for (std::size_t other = 0; other < by_doubling_.size(); ++other) {
     const std::int64_t times = std::int64_t{1} << (std::max(other, index) - index);
     Estimate& estimate = by_doubling_[other];
-    if (estimate.mean > own.mean * times) estimate = {own.mean * times, own.spread * times};
+    estimate.mean = std::min(estimate.mean, own.mean * times);
+    if (times > 1) estimate.spread = std::min(estimate.spread, own.spread * times);
   }
 }
 

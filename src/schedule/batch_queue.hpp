@@ -99,7 +99,7 @@ class BatchQueue {
         jobs += next->second.left();
       }
       describe(window, lane.max_batch, candidates);
-      closing = close_batch(candidates, lane.costs, now);
+      closing = close_batch(candidates, std::ssize(entries_) - std::ssize(window), lane.costs, now);
       if (!closing.shed) break;
       jobs -= turn.shed.emplace_back(take_rest(window[*closing.shed])).count;
       window.erase(window.begin() + static_cast<std::ptrdiff_t>(*closing.shed));

@@ -5,7 +5,8 @@
 
 namespace framewell::schedule {
 
-Closing close_batch(std::span<const Candidate> candidates, const BatchCosts& costs, Deadline now) {
+Closing close_batch(std::span<const Candidate> candidates, std::int64_t behind,
+                    const BatchCosts& costs, Deadline now) {
   const auto pressed = std::ranges::min_element(candidates, {}, &Candidate::deadline);
   std::int64_t all = 0;
   std::int64_t through_pressed = 0;
@@ -20,7 +21,9 @@ Closing close_batch(std::span<const Candidate> candidates, const BatchCosts& cos
   while (size >= through_pressed && now + costs.of(size) > pressed->deadline) size /= 2;
   if (size < through_pressed) return shed;
 
-  const Deadline rest_done = now + costs.of(size) + costs.of(all - size);
+  // Those left behind stand for all that wait, and must be able to outlast the queue.
+  const Deadline rest_done =
+      now + costs.of(size) + costs.of(all - size) + costs.of(all) * behind / all;
   std::int64_t through = 0;
   for (const Candidate& candidate : candidates) {
     through += candidate.jobs;

@@ -153,20 +153,15 @@ TEST_F(UnderLoad, WaitersFailByTheirDeadlinesWhileAKernelDoesNotEnd) {
   EXPECT_EQ(engine.stats().failed, 2);
 }
 
-TEST_F(UnderLoad, ACallerWhoseDeadlinePassedMayFreeWhatItLent) {
-  const Engine engine = start(1).load(path_, {.head = Head::raw});
-  std::vector<float> lent(48, 1);
-  hold_batches();
-  const Location there{.gpu = 0};
-  const Tensor x({.shape = {1, 3, 4, 4}, .data = lent.data(), .location = there});
-  EXPECT_TRUE(fails(ErrorCode::deadline_exceeded, "deadline", [&] {
-    engine.infer({{"x", x}}, {.deadline = 50ms});
-  }));
-  const auto& accounts = runtime().memory().accounts;
-  EXPECT_TRUE(std::ranges::any_of(accounts, [](const MemoryAccount& account) {
-    return account.purpose == MemoryPurpose::tensors && account.use.allocations > 3;
-  })) << "the three of warm-up, and the copy that the batch reads";
-  gate_.open();
+TEST_F(UnderLoad, ABatchThatMayOutlastItsCallerReadsACopyOfWhatWasLent) {
+  start(1);
+  const Engine& engine = load("fake");
+  const std::vector<float> lent(48, 1);
+  const Tensor x({.shape = {1, 3, 4, 4}, .data = lent.data(), .location = {.gpu = 0}});
+  engine.infer({{"x", x}});
+  EXPECT_EQ(backend().last_tensor, lent.data());
+  engine.infer({{"x", x}}, {.deadline = 1h});
+  EXPECT_NE(backend().last_tensor, lent.data());
 }
 
 TEST_F(UnderLoad, AStickyErrorFailsEveryModelsWaitersAtOnceAndForGood) {

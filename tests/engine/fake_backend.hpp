@@ -34,6 +34,7 @@ class FakeBackend final : public Backend {
   std::function<void(const Run&)> on_run = [](const Run&) {};
   /// What all its programs share, as a GPU's do their weights. It may change, as by an overflow.
   Holdings shared;
+  std::atomic<const void*> last_tensor = nullptr;
   bool mixes_rows = false;  ///< Gives the last job of a batch the first one's output.
 
  private:
@@ -47,6 +48,7 @@ class FakeBackend final : public Backend {
     }
 
     void run(std::span<const TensorJob> jobs) override {
+      backend_.last_tensor = jobs.back().inputs[0].tensor.view().data;
       backend_.on_run({index_, false, static_cast<int>(jobs.size())});
       for (const TensorJob& job : jobs) job.result->outputs["y"] = job.inputs[0].tensor;
       if (backend_.mixes_rows) jobs.back().result->outputs = jobs.front().result->outputs;

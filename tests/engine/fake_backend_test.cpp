@@ -186,8 +186,9 @@ TEST_F(EngineWithFake, ALostOrHungDeviceFailsAllThatWaitsOrComesLater) {
     for (auto& request : requests) EXPECT_EQ(code_of(request), ErrorCode::device_lost);
     auto later = submit(frame_);
     EXPECT_EQ(code_of(later), ErrorCode::device_lost);
-    EXPECT_EQ(runs, 2);
     EXPECT_EQ(engine_->stats().in_flight, 0);
+    engine_.reset();
+    EXPECT_EQ(runs, 2);
   }
 }
 

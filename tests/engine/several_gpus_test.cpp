@@ -20,6 +20,8 @@ class SeveralGpus : public OnFakeGpus {
     return Frame(view, frame_.owner());
   }
 
+  std::vector<int> jobs() const { return {jobs_[0], jobs_[1]}; }
+
   std::array<std::atomic<int>, 2> jobs_{};
 };
 
@@ -31,7 +33,7 @@ TEST_F(SeveralGpus, EachHasAReplicaAndAFrameStaysOnItsOwn) {
   const std::vector<Frame> frames{frame_on(1), frame_on(0), frame_on(1), frame_on(1)};
   for (const Result& result : engine.infer(frames)) EXPECT_FALSE(result.error);
   engine.infer(frame_on(1), std::vector<Box>(5, {0, 0, 2, 2}));
-  EXPECT_THAT(jobs_, ElementsAre(1, 8));
+  EXPECT_THAT(jobs(), ElementsAre(1, 8));
   EXPECT_EQ(runtime().upload(frame_on(1)).view().location.gpu, 1);
   EXPECT_EQ(runtime().to_rgb(frame_on(1)).width(), 4);
   EXPECT_TRUE(fails(ErrorCode::invalid_argument, "GPU 5", [&] { engine.infer(frame_on(5)); }));
@@ -67,7 +69,7 @@ TEST_F(SeveralGpus, ALostOneFailsItsOwnFramesAndGetsNoOthers) {
   EXPECT_FALSE(runtime().ready());
   EXPECT_TRUE(fails(ErrorCode::device_lost, "GPU 0", [&] { engine.infer(frame_on(0)); }));
   engine.infer(frame_);
-  EXPECT_THAT(jobs_, ElementsAre(0, 1));
+  EXPECT_THAT(jobs(), ElementsAre(0, 1));
   EXPECT_EQ(Runtime::Impl::of(runtime()).device_for_source()->gpu(), 1);
 }
 

@@ -43,11 +43,9 @@ TEST_F(Sharing, OtherOptionsOrLabelsMakeAnotherModel) {
   start(1);
   int compilations = 0;
   backend().on_compile = [&](const Compilation&) { ++compilations; };
-  const auto labels = folder_.write("labels.txt", "cat\n");
   for (const ModelOptions& options : std::vector<ModelOptions>{{},
                                                                {.max_batch = 2},
                                                                {.precision = Precision::float32},
-                                                               {.labels = labels},
                                                                {.input = {.scale = 1}},
                                                                {.input = {.padding = 1}},
                                                                {.input = {.mean = {{1, 2, 3}}}},
@@ -56,9 +54,13 @@ TEST_F(Sharing, OtherOptionsOrLabelsMakeAnotherModel) {
     load("fake", options);
     EXPECT_EQ(compilations, engines_.size() / 2);
   }
-  folder_.write("labels.txt", "dog\n");
-  load("fake", {.labels = labels});
-  EXPECT_EQ(compilations, 9);
+  const auto classifier = relu_model({-1, 3, 1, 1}).save(folder_.path() / "classifier.onnx");
+  for (const std::string last : {"cat", "dog"}) {
+    const auto labels = folder_.write("labels.txt", "ant\nbee\n" + last);
+    engines_.push_back(
+        runtime().load(classifier, {.head = Head::classification, .labels = labels}));
+    EXPECT_EQ(engines_.back().info().labels.at(2), last);
+  }
 }
 
 TEST_F(Sharing, AnEngineThatGoesWaitsForItsOwnCallbacksThoughOthersShareItsModel) {

@@ -1,1 +1,1 @@
-framewell_test(schedule SOURCES schedule_test.cpp DEPENDS schedule)
+framewell_test(schedule DEPENDS schedule)
