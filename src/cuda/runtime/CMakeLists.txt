@@ -1,6 +1,6 @@
 framewell_library(cuda_runtime
   SOURCES check.cpp context.cpp gpu.cpp gpu_stream.cpp memory_pool.cpp pinned_cache.cpp replay.cpp
-          requirements.cpp strided_copy.cu timer.cpp
+          requirements.cpp strided_copy.cu timer.cpp trace.cpp
   DEPENDS device
   LIBRARIES CUDA::cudart_static)
 

@@ -6,6 +6,7 @@
 #include "cuda/runtime/gpu_stream.hpp"
 #include "cuda/runtime/requirements.hpp"
 #include "cuda/runtime/strided_copy.hpp"
+#include "cuda/runtime/trace.hpp"
 #include "device/meter.hpp"
 
 namespace framewell::cuda {
@@ -94,6 +95,10 @@ void Gpu::attach_decoder(void* av_cuda_device_context, Stream& stream) {
   decoder.cuda_ctx = context_->native();
   decoder.stream = native(stream);
 }
+
+void Gpu::begin_range(const char* name) const noexcept { push_range(name); }
+
+void Gpu::end_range() const noexcept { pop_range(); }
 
 std::byte* Gpu::obtain(MemoryKind kind, std::int64_t bytes) {
   if (kind == MemoryKind::host) return Device::obtain(kind, bytes);

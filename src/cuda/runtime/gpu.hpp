@@ -40,6 +40,8 @@ class Gpu final : public Device {
 
   std::optional<int> locate(const void* pointer) const override;
   void attach_decoder(void* av_cuda_device_context, Stream& stream) override;
+  void begin_range(const char* name) const noexcept override;
+  void end_range() const noexcept override;
 
  private:
   std::byte* obtain(MemoryKind kind, std::int64_t bytes) override;
