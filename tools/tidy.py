@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -26,13 +27,20 @@ SEPARATOR = "#undef FRAMEWELL_NEXT_FILE"
 Flags = tuple[str, ...]
 
 
+def commands() -> Iterator[tuple[Path, list[str]]]:
+    """Each file that the build compiles, alone or joined with others, and how."""
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        file = Path(entry["file"])
+        joined = file.parent.name == "Unity"
+        for name in re.findall(r'#include "(.+)"', file.read_text()) if joined else [file]:
+            yield Path(name).resolve(), shlex.split(entry["command"])
+
+
 def group(files: set[Path]) -> list[tuple[Flags, list[Path]]]:
     groups: dict[Flags, list[Path]] = defaultdict(list)
     programs: list[tuple[Flags, list[Path]]] = []  # Two of them cannot be joined.
-    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
-        file = Path(entry["file"]).resolve()
+    for file, command in commands():
         if file in files:
-            command = shlex.split(entry["command"])
             flags = (*command[1 : command.index("-o")], f"-iquote{file.parent}")
             if "\nint main(" in file.read_text():
                 programs.append((flags, [file]))
@@ -51,8 +59,9 @@ def check(flags: Flags, files: list[Path]) -> bool:
     with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=BUILD) as joined:
         print(*lines, sep="\n", file=joined, flush=True)
         # One file's constant may share a name with another's local. The build checks shadowing.
+        quiet = ["-Wno-shadow", "-Wno-unknown-warning-option"]
         result = subprocess.run(
-            ["clang-tidy", "--quiet", joined.name, "--", *flags, "-Wno-shadow"],
+            ["clang-tidy", "--quiet", joined.name, "--", *flags, *quiet],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
