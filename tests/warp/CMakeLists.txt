@@ -3,3 +3,4 @@ framewell_test(warp
   DEPENDS warp
   LIBRARIES PkgConfig::FFMPEG)
 add_subdirectory(reference)
+add_subdirectory(spatial)

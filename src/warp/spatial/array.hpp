@@ -27,7 +27,7 @@ struct Array {
   std::int64_t channel_stride = 0;
 };
 
-FRAMEWELL_SPATIAL std::byte* address_of(const Array& array, int z, int y, int x) {
+FRAMEWELL_SPATIAL std::byte* address_of(const Array& array, unsigned z, unsigned y, unsigned x) {
   return array.data + z * array.stride[0] + y * array.stride[1] + x * array.stride[2];
 }
 
@@ -56,25 +56,28 @@ FRAMEWELL_SPATIAL Number read_as(const std::byte* address) {
   }
 }
 
-template <typename Stored, typename Number, int Count>
-FRAMEWELL_SPATIAL void read_each(const std::byte* const (&at)[Count], Number (&values)[Count]) {
-  for (int i = 0; i < Count; ++i) values[i] = read_as<Number, Stored>(at[i]);
+/// Calls `visit` with a value of the stored type. One branch for a group of loads costs little, and
+/// saves compiling every kernel for every type.
+template <typename Number, typename Visit>
+FRAMEWELL_SPATIAL void with_stored_type(DataType type, const Visit& visit) {
+  if constexpr (std::is_same_v<Number, float>) {
+    if (type == DataType::float32) [[likely]] {
+      return visit(float{});
+    }
+    if (type == DataType::float16) return visit(Half{});
+  }
+  if (type == DataType::uint8) return visit(std::uint8_t{});
+  if (type == DataType::int16) return visit(std::int16_t{});
+  if (type == DataType::uint16) return visit(std::uint16_t{});
+  visit(std::int32_t{});
 }
 
-/// One branch for a group of loads costs little, and saves compiling every kernel for every type.
 template <typename Number, int Count>
 FRAMEWELL_SPATIAL void read(DataType type, const std::byte* const (&at)[Count],
                             Number (&values)[Count]) {
-  if constexpr (std::is_same_v<Number, float>) {
-    if (type == DataType::float32) [[likely]] {
-      return read_each<float>(at, values);
-    }
-    if (type == DataType::float16) return read_each<Half>(at, values);
-  }
-  if (type == DataType::uint8) return read_each<std::uint8_t>(at, values);
-  if (type == DataType::int16) return read_each<std::int16_t>(at, values);
-  if (type == DataType::uint16) return read_each<std::uint16_t>(at, values);
-  read_each<std::int32_t>(at, values);
+  with_stored_type<Number>(type, [&](auto stored) {
+    for (int i = 0; i < Count; ++i) values[i] = read_as<Number, decltype(stored)>(at[i]);
+  });
 }
 
 FRAMEWELL_SPATIAL int to_whole(int value) { return value; }

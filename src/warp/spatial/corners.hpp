@@ -7,25 +7,29 @@ namespace framewell::warp {
 /// The voxels round a point. Bit 0 of a corner's number is set for the higher x, and so on.
 template <int Rank>
 struct Corners {
-  static constexpr int count = 1 << Rank;
-
   const std::byte* first;
   std::int64_t step[3];
   float fraction[3];
   unsigned outside;  ///< A bit for each corner that holds the fill.
 };
 
-/// False if the value is simply the fill.
+/// Whether every corner of the point is a voxel of the array.
 template <int Rank>
-FRAMEWELL_SPATIAL bool find_corners(const Array& array, BorderMode border, const Fixed (&point)[3],
-                                    Corners<Rank>& corners) {
+FRAMEWELL_SPATIAL bool is_within(const Array& array, const Fixed (&point)[3]) {
   bool within = true;
   for (int axis = 3 - Rank; axis < 3; ++axis) {
     within &= static_cast<unsigned>(whole_part(point[axis])) < array.side[axis] - 1U;
   }
+  return within;
+}
+
+/// False if the value is simply the fill.
+template <int Rank>
+FRAMEWELL_SPATIAL bool find_corners(const Array& array, BorderMode border, const Fixed (&point)[3],
+                                    Corners<Rank>& corners) {
   corners.first = array.data;
   corners.outside = 0;
-  if (within) [[likely]] {
+  if (is_within<Rank>(array, point)) [[likely]] {
     for (int axis = 3 - Rank; axis < 3; ++axis) {
       corners.first += static_cast<std::uint32_t>(whole_part(point[axis])) * array.stride[axis];
       corners.step[axis] = array.stride[axis];
@@ -69,15 +73,20 @@ FRAMEWELL_SPATIAL void read_corners(const Corners<Rank>& corners, DataType type,
 }
 
 template <int Rank>
-FRAMEWELL_SPATIAL float blend_corners(const Corners<Rank>& corners, DataType type, float fill) {
-  float values[1 << Rank];
-  read_corners(corners, type, fill, values);
+FRAMEWELL_SPATIAL float blend_values(float (&values)[1 << Rank], const float (&fraction)[3]) {
   for (int bit = Rank - 1; bit >= 0; --bit) {
     for (int i = 0; i < 1 << bit; ++i) {
-      values[i] += corners.fraction[2 - bit] * (values[(1 << bit) + i] - values[i]);
+      values[i] += fraction[2 - bit] * (values[(1 << bit) + i] - values[i]);
     }
   }
   return values[0];
+}
+
+template <int Rank>
+FRAMEWELL_SPATIAL float blend_corners(const Corners<Rank>& corners, DataType type, float fill) {
+  float values[1 << Rank];
+  read_corners(corners, type, fill, values);
+  return blend_values<Rank>(values, corners.fraction);
 }
 
 template <int Rank, typename Label>

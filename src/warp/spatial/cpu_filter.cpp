@@ -17,12 +17,14 @@ using LaneValues = float[filter_lanes];
 [[gnu::target_clones("fma", "default")]]
 #endif
 void weigh_rows(const LaneValues* rows, const float* weights, int taps, float* result) {
-  LaneValues sums = {};
+  // Spelled as vectors, since GCC otherwise vectorises along the taps.
+  using Eight = float __attribute__((vector_size(32), aligned(4), may_alias));
+  Eight sums[filter_lanes / 8] = {};
   for (int tap = 0; tap < taps; ++tap) {
-#pragma GCC unroll 64
-    for (int lane = 0; lane < filter_lanes; ++lane) sums[lane] += weights[tap] * rows[tap][lane];
+    const auto* row = reinterpret_cast<const Eight*>(rows[tap]);
+    for (int i = 0; i < filter_lanes / 8; ++i) sums[i] += weights[tap] * row[i];
   }
-  std::memcpy(result, sums, sizeof sums);
+  for (int i = 0; i < filter_lanes / 8; ++i) reinterpret_cast<Eight*>(result)[i] = sums[i];
 }
 
 void load_rows(const FilterPass& pass, int channel, std::int64_t line, int start, int count,
@@ -42,6 +44,12 @@ void load_rows(const FilterPass& pass, int channel, std::int64_t line, int start
       std::memcpy(rows[row], rows[index - start], sizeof(LaneValues));
     } else if (dense) {
       std::memcpy(rows[row], source.data + lines[0] + index * source.stride[0], sizeof(LaneValues));
+    } else if (source.data == nullptr && (lines[0] + index * source.stride[0]) % 4 == 0) {
+      const std::int64_t first = (lines[0] + index * source.stride[0]) / 4;
+      for (int lane = 0; lane < filter_lanes; lane += 4) {
+        const std::uint64_t bits = random_bits(pass.noise_key, first + lane / 4);
+        for (int i = 0; i < 4; ++i) rows[row][lane + i] = noise_from(bits, i);
+      }
     } else {
       std::int64_t offsets[filter_lanes];
       for (int lane = 0; lane < filter_lanes; ++lane) {
@@ -58,13 +66,13 @@ void filter_block(const FilterPass& pass, int channel, std::int64_t line, int fi
   alignas(64) LaneValues rows[filter_span + FilterPass::max_taps];
   load_rows(pass, channel, line, pass.start + first, outputs + pass.taps - 1, rows);
 
-  float* target = pass.target + (channel * line_count(pass) + line) * pass.pitch + first;
+  float* target = pass.target + (channel * line_count(pass) + line) * pass.outputs + first;
   for (int done = 0; done < outputs; done += filter_group) {
     const int count = std::min(filter_group, outputs - done);
     alignas(64) LaneValues sums[filter_group];
     for (int i = 0; i < count; ++i) weigh_rows(rows + done + i, pass.weights, pass.taps, sums[i]);
-    for (int lane = 0; lane < lanes; ++lane) {
-      float* to = target + lane * pass.pitch + done;
+    for (std::int64_t lane = 0; lane < lanes; ++lane) {
+      float* to = target + lane * pass.outputs + done;
       for (int i = 0; i < count; ++i)
         to[i] = pass.accumulate ? to[i] + sums[i][lane] : sums[i][lane];
     }

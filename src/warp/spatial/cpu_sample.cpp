@@ -1,12 +1,12 @@
 #include "warp/spatial/cpu_kernels.hpp"
-#include "warp/spatial/sampling.hpp"
+#include "warp/spatial/cpu_stretch.hpp"
 
 namespace framewell::warp {
 namespace {
 
 /// Part of a row of the target.
 struct Run {
-  static constexpr int longest = 128;
+  static constexpr int longest = longest_stretch;
 
   int z, y, x, length;
 };
@@ -34,45 +34,86 @@ struct Places {
   bool found[Run::longest];
 };
 
+/// Kept apart, so that one copy serves every kind of interpolation.
 template <int Rank>
-void locate_run(const Sampling& job, const Run& run, Places& places) {
-  if (!job.lattice) {
-    for (int i = 0; i < run.length; ++i) {
-      places.found[i] = locate<Rank>(job, run.z, run.y, run.x + i, places.points[i]);
+[[gnu::noinline]] void locate_run(const Sampling& job, const Run& run, Places& places) {
+  for (int i = 0; i < run.length; ++i) {
+    if (job.lattice) {
+      locate<Rank>(*job.lattice, run.z, run.y, run.x + i, places.points[i]);
+      add_field<Rank>(*job.lattice, address_of(job.lattice->field, run.z, run.y, run.x + i),
+                      places.points[i]);
     }
-    return;
+    places.found[i] = job.lattice || locate<Rank>(job, run.z, run.y, run.x + i, places.points[i]);
   }
-  Fixed first[3] = {};
-  locate<Rank>(*job.lattice, run.z, run.y, run.x, first);
-  for (int axis = 3 - Rank; axis < 3; ++axis) {
-    const Fixed step = job.lattice->step[2][axis];
-    for (int i = 0; i < run.length; ++i) places.points[i][axis] = first[axis] + i * step;
-  }
-  std::fill_n(places.found, run.length, true);
 }
 
 template <Interpolation Kind, int Rank>
-void sample_run(const Sampling& __restrict job, const Run& run, const Places& places) {
-  std::byte* first = address_of(job.target, run.z, run.y, run.x);
-  for (int i = 0; i < run.length; ++i) {
-    std::byte* to = first + i * job.target.stride[2];
-    if (!places.found[i] || !sample_point<Kind, Rank>(job, places.points[i], to)) {
-      write_fill(job, to);
+[[gnu::noinline]] void sample_alone(const Sampling& job, const Fixed (&point)[3], std::byte* to) {
+  if (!sample_point<Kind, Rank>(job, point, to)) write_fill(job, to);
+}
+
+/// Takes stretches that meet no border together, and the voxels between them one by one.
+template <Interpolation Kind, int Rank>
+void sample_curve(const Sampling& job, const Run& run) {
+  Places places;
+  locate_run<Rank>(job, run, places);
+  for (int i = 0; i < run.length;) {
+    std::byte* to = address_of(job.target, run.z, run.y, run.x + i);
+    Stretch stretch;
+    int count = 0;
+    for (; Kind != Interpolation::vote && i < run.length && places.found[i] &&
+           is_within<Rank>(job.source, places.points[i]);
+         ++i) {
+      set_point<Kind, Rank>(stretch, count++, job.source.stride, places.points[i]);
+    }
+    if (count > 0) {
+      sample_stretch<Kind, Rank>(job, stretch, count, to);
+    } else {
+      places.found[i] ? sample_alone<Kind, Rank>(job, places.points[i], to) : write_fill(job, to);
+      ++i;
     }
   }
+}
+
+/// A straight line is within the source for one stretch, so only its ends need testing.
+template <Interpolation Kind, int Rank>
+void sample_line(const Sampling& job, const Run& run) {
+  Fixed first[3] = {}, last[3] = {};
+  locate<Rank>(*job.lattice, run.z, run.y, run.x, first);
+  locate<Rank>(*job.lattice, run.z, run.y, run.x + run.length - 1, last);
+  const auto [dz, dy, dx] = job.lattice->step[2];
+  const auto advance = [step = std::array{dz, dy, dx}](Fixed(&point)[3], int count) {
+    for (int axis = 3 - Rank; axis < 3; ++axis) point[axis] += count * step[axis];
+  };
+  const std::int64_t stride[3] = {job.source.stride[0], job.source.stride[1], job.source.stride[2]};
+  std::byte* to = address_of(job.target, run.z, run.y, run.x);
+  int count = run.length;
+  for (; count > 0 && (Kind == Interpolation::vote || !is_within<Rank>(job.source, first));
+       --count) {
+    sample_alone<Kind, Rank>(job, first, to);
+    advance(first, 1);
+    to += job.target.stride[2];
+  }
+  if (count == 0) return;
+  for (; !is_within<Rank>(job.source, last); advance(last, -1)) {
+    sample_alone<Kind, Rank>(job, last, to + --count * job.target.stride[2]);
+  }
+  Stretch stretch;
+  Fixed point[3] = {first[0], first[1], first[2]};
+  for (int i = 0; i < count; ++i, advance(point, 1))
+    set_point<Kind, Rank>(stretch, i, stride, point);
+  sample_stretch<Kind, Rank>(job, stretch, count, to);
 }
 
 }  // namespace
 
 void CpuKernels::sample(const Sampling& job, Stream& /*stream*/) {
-  const auto find = job.rank == 3 ? locate_run<3> : locate_run<2>;
-  void (*take)(const Sampling&, const Run&, const Places&) = nullptr;
-  with_kind_and_rank(job, [&]<Interpolation Kind, int Rank>() { take = sample_run<Kind, Rank>; });
-  for_each_run(*team_, job.target, [&](const Run& run) {
-    Places places;
-    find(job, run, places);
-    take(job, run, places);
+  const bool straight = job.lattice && job.lattice->field.data == nullptr;
+  void (*take)(const Sampling&, const Run&) = nullptr;
+  with_kind_and_rank(job, [&]<Interpolation Kind, int Rank>() {
+    take = straight ? sample_line<Kind, Rank> : sample_curve<Kind, Rank>;
   });
+  for_each_run(*team_, job.target, [&](const Run& run) { take(job, run); });
 }
 
 void CpuKernels::tabulate(const Tabulation& job, Stream& /*stream*/) {

@@ -38,7 +38,11 @@ class Dice {
     for (std::size_t i = 0; i < values.size(); ++i) roll(values[i], high[i]);
   }
 
-  void roll(steps::Scale& step, const steps::Scale& high) { roll(step.factors, high.factors); }
+  void roll(steps::Scale& step, const steps::Scale& high) {
+    check_scale(step);
+    check_scale(high);
+    roll(step.factors, high.factors);
+  }
   void roll(steps::Rotate& step, const steps::Rotate& high) { roll(step.degrees, high.degrees); }
   void roll(steps::Shear& step, const steps::Shear& high) { roll(step.factor, high.factor); }
   void roll(steps::Matrix& step, const steps::Matrix& high) { roll(step.values, high.values); }

@@ -11,6 +11,7 @@ namespace framewell::warp {
 ///   target[channel][y][x][i] = sum of weights[k] * source[channel][start + i + k][y][x]
 struct FilterPass {
   static constexpr int max_taps = 128;
+  static constexpr int max_channels = 1024;
 
   /// Without data it is noise, whose index is the offset that the strides give from `first_noise`.
   Array source;
@@ -20,8 +21,7 @@ struct FilterPass {
   float fill = 0;
 
   float* target = nullptr;
-  std::int64_t pitch = 0;  ///< Of its lines.
-  int outputs = 0;         ///< On each line.
+  int outputs = 0;  ///< On each line.
   bool accumulate = false;
 
   int start = 0;
@@ -36,7 +36,9 @@ FRAMEWELL_SPATIAL std::int64_t line_count(const FilterPass& pass) {
 FRAMEWELL_SPATIAL std::int64_t line_offset(const FilterPass& pass, int channel, std::int64_t line) {
   const Array& source = pass.source;
   const std::int64_t first = pass.first_noise + channel * source.channel_stride;
-  if (source.stride[1] == source.side[2] * source.stride[2]) return first + line * source.stride[2];
+  if (source.side[1] == 1 || source.stride[1] == source.side[2] * source.stride[2]) {
+    return first + line * source.stride[2];
+  }
   return first + line / source.side[2] * source.stride[1] +
          line % source.side[2] * source.stride[2];
 }

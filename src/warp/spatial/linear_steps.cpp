@@ -5,6 +5,7 @@
 
 #include "core/fail.hpp"
 #include "warp/spatial/route.hpp"
+#include "warp/spatial/step_checks.hpp"
 
 namespace framewell::warp {
 namespace {
@@ -71,13 +72,10 @@ void check_finite(std::string_view what, std::span<const double> values) {
 
 Matrix4 matrix_of(const steps::Scale& step, const Grid& grid) {
   if (step.factors.size() != 1) check_count("factors", step.factors.size(), grid);
-  check_finite("its factors", step.factors);
+  check_scale(step);
   Matrix4 matrix = identity4;
   for (int axis = 0; axis < grid.rank; ++axis) {
     const double factor = step.factors[axis % step.factors.size()];
-    if (factor <= 0) {
-      fail(ErrorCode::invalid_argument, "its factors must be above zero, not {}", factor);
-    }
     matrix[grid.first_axis() + axis][grid.first_axis() + axis] = 1 / factor;
   }
   return about_centre(matrix, grid);

@@ -26,20 +26,6 @@ struct Mapping {
   Leg legs[limits::warp_bends + 1];
 };
 
-/// A mapping that is one affine leg of moderate size, in whole-number arithmetic.
-struct Lattice {
-  Fixed origin[3] = {};
-  Fixed step[3][3] = {};  ///< For a step along each axis of the output.
-};
-
-template <int Rank>
-FRAMEWELL_SPATIAL void locate(const Lattice& lattice, int z, int y, int x, Fixed (&point)[3]) {
-  for (int axis = 3 - Rank; axis < 3; ++axis) {
-    point[axis] = lattice.origin[axis] + y * lattice.step[1][axis] + x * lattice.step[2][axis];
-    if (Rank == 3) point[axis] += z * lattice.step[0][axis];
-  }
-}
-
 template <int Rank>
 FRAMEWELL_SPATIAL void multiply(const Leg& leg, double (&point)[3]) {
   double product[4];

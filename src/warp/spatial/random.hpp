@@ -16,10 +16,14 @@ FRAMEWELL_SPATIAL std::uint64_t random_bits(std::uint64_t key, std::uint64_t ind
 /// Scrambled, so that no two seeds give one sequence shifted.
 inline std::uint64_t noise_key(std::uint64_t seed) { return random_bits(seed, 0); }
 
-/// In [-1, 1).
-FRAMEWELL_SPATIAL float noise_at(std::uint64_t key, std::int64_t index) {
-  return static_cast<float>(static_cast<std::int32_t>(random_bits(key, index) >> 32) >> 8) *
-         0x1p-23F;
+/// One draw gives four values, of 16 bits each.
+FRAMEWELL_SPATIAL float noise_from(std::uint64_t bits, int quarter) {
+  return static_cast<float>(static_cast<std::int16_t>(bits >> 16 * quarter)) * 0x1p-15F + 0x1p-16F;
+}
+
+/// Between -1 and 1.
+FRAMEWELL_SPATIAL float noise_at(std::uint64_t key, std::uint64_t index) {
+  return noise_from(random_bits(key, index / 4), static_cast<int>(index % 4));
 }
 
 }  // namespace framewell::warp

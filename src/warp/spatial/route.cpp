@@ -141,21 +141,28 @@ Route plan_route(const Transform& transform, const Shape& input) {
 
 std::optional<Lattice> lattice_of(const Route& route) {
   constexpr std::int64_t longest = 1 << 15;  // Each step may be out by 2^-33.
-  const Leg& leg = route.mapping.legs[0];
+  const Leg& first = route.mapping.legs[0];
+  const bool elastic =
+      route.noise[0] && first.linear == Leg::Linear::identity &&
+      std::equal(route.output.rbegin(), route.output.rend(), route.noise[0]->side.rbegin());
+  const Leg& last = route.mapping.legs[elastic ? 1 : 0];
   const auto side =
       static_cast<double>(*std::max_element(route.output.begin(), route.output.end()));
-  if (route.mapping.leg_count > 1 || leg.linear == Leg::Linear::perspective || side > longest) {
+  if (last.bend != Leg::Bend::none || last.linear == Leg::Linear::perspective || side > longest) {
     return std::nullopt;
   }
   Lattice lattice;
+  if (elastic) lattice.field = first.field;
   for (int axis = 0; axis < 3; ++axis) {
-    const double* row = leg.matrix[axis];
-    const double pace = std::abs(row[0]) + std::abs(row[1]) + std::abs(row[2]);
-    if (std::abs(row[3]) + side * pace >= farthest) return std::nullopt;
-    lattice.origin[axis] = std::llround(row[3] * 0x1p32);
+    const double* row = last.matrix[axis];
+    double reach = std::abs(row[3]);
     for (int along = 0; along < 3; ++along) {
+      reach += std::abs(row[along]) * (side + std::abs(first.gain[along]));
+      if (reach >= farthest) return std::nullopt;
       lattice.step[along][axis] = std::llround(row[along] * 0x1p32);
+      lattice.gain[along][axis] = static_cast<float>(row[along] * first.gain[along] * 0x1p32);
     }
+    lattice.origin[axis] = std::llround(row[3] * 0x1p32);
   }
   return lattice;
 }

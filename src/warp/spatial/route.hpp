@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 
+#include "warp/spatial/lattice.hpp"
 #include "warp/spatial/mapping.hpp"
 #include "warp/spatial/separable.hpp"
 
@@ -24,7 +25,7 @@ void check_spatial_shape(const Shape& shape);
 /// Throws, and names the step at fault.
 Route plan_route(const Transform& transform, const Shape& input);
 
-/// Nothing unless whole-number steps follow the route to within 2e-5 of a voxel.
+/// Nothing unless it follows the route to within 2e-5 of a voxel. The fields are in place.
 std::optional<Lattice> lattice_of(const Route& route);
 
 }  // namespace framewell::warp

@@ -5,14 +5,13 @@
 #include <framewell/warp.hpp>
 
 #include "core/shape.hpp"
+#include "warp/spatial/lattice.hpp"
 #include "warp/spatial/mapping.hpp"
+#include "warp/spatial/spline.hpp"
 
 namespace framewell::warp {
 
-/// How far past an edge a spline still differs from the fill or the edge's value, by 2e-6 of it.
-inline constexpr int spline_reach = 10;
-
-/// For a cubic, the source is float32 coefficients with dense rows and spline_margin() round them.
+/// For a cubic, the source is float32 coefficients with dense rows and a margin round them.
 struct Sampling {
   int rank = 3;
   Interpolation interpolation = Interpolation::linear;
@@ -81,20 +80,11 @@ FRAMEWELL_SPATIAL bool sample_corners(const Sampling& job, const Fixed (&point)[
   }
 }
 
-/// Of the cubic B-spline, for the voxels from one before a point to two after it.
-FRAMEWELL_SPATIAL void spline_weights(float fraction, float (&weights)[4]) {
-  const float rest = 1 - fraction;
-  weights[0] = rest * rest * rest * (1.0F / 6);
-  weights[1] = fraction * fraction * (fraction * 0.5F - 1) + 2.0F / 3;
-  weights[2] = rest * rest * (rest * 0.5F - 1) + 2.0F / 3;
-  weights[3] = fraction * fraction * fraction * (1.0F / 6);
-}
-
 template <int Rank>
 FRAMEWELL_SPATIAL bool sample_spline(const Sampling& job, const Fixed (&point)[3], std::byte* to) {
   const Array& source = job.source;
   const std::byte* from = source.data;
-  float weights[3][4] = {{1}};
+  float weights[3][4];
   for (int axis = 3 - Rank; axis < 3; ++axis) {
     Fixed position = point[axis];
     if (!fold(position, source.side[axis], job.border, spline_reach)) return false;
@@ -102,20 +92,8 @@ FRAMEWELL_SPATIAL bool sample_spline(const Sampling& job, const Fixed (&point)[3
     spline_weights(fraction_of(position), weights[axis]);
   }
   for (int left = source.channels;; from += source.channel_stride) {
-    // A sum for each of the four columns, which a CPU holds as one vector.
-    float sums[4] = {};
-    for (int z = 0; z < (Rank == 3 ? 4 : 1); ++z) {
-      float slice[4] = {};
-      for (int y = 0; y < 4; ++y) {
-        const std::byte* row = from + z * source.stride[0] + y * source.stride[1];
-        for (int x = 0; x < 4; ++x) {
-          slice[x] += weights[1][y] * read_as<float, float>(row + x * sizeof(float));
-        }
-      }
-      for (int x = 0; x < 4; ++x) sums[x] += weights[0][z] * slice[x];
-    }
-    for (int x = 0; x < 4; ++x) sums[x] *= weights[2][x];
-    write(job.target.type, to, (sums[0] + sums[2]) + (sums[1] + sums[3]));
+    write(job.target.type, to,
+          weigh_spline<Rank>(from, source.stride, {weights[0], weights[1], weights[2]}));
     if (--left == 0) return true;
     to += job.target.channel_stride;
   }

@@ -1,6 +1,7 @@
 #include "warp/spatial/separable.hpp"
 
-#include "warp/spatial/sampling.hpp"
+#include "core/shape.hpp"
+#include "warp/spatial/spline.hpp"
 #include "warp/spatial/taps.hpp"
 
 namespace framewell::warp {
@@ -8,8 +9,6 @@ namespace {
 
 /// Small channels are filtered together for fewer launches, and large ones apart for less memory.
 constexpr std::int64_t floats_filtered_together = 1 << 24;
-
-using FilterAxis = std::function<void(int axis, const FilterPass&)>;
 
 void run_taps(FilterPass pass, const Taps& taps, const FilterBench& bench) {
   const int count = static_cast<int>(taps.weights.size());
@@ -38,13 +37,13 @@ Array dense_floats(float* data, int channels, const std::array<int, 3>& side, in
 
 /// `first` holds the source and its border. The result has `margin` more voxels at each end.
 Array filter_axes(const FilterPass& first, int rank, int margin, const FilterBench& bench,
-                  const FilterAxis& filter_axis) {
+                  const std::function<Taps(int axis)>& taps_along) {
   const Array& source = first.source;
   std::array<int, 3> padded{1, 1, 1};
   for (int axis = 3 - rank; axis < 3; ++axis) padded[axis] = source.side[axis] + 2 * margin;
   const std::int64_t voxels = element_count({padded[0], padded[1], padded[2]});
-  const auto together = static_cast<int>(
-      std::clamp<std::int64_t>(floats_filtered_together / voxels, 1, source.channels));
+  const auto together = static_cast<int>(std::clamp<std::int64_t>(
+      floats_filtered_together / voxels, 1, std::min(source.channels, FilterPass::max_channels)));
   float* result = bench.result(element_count({voxels, source.channels}));
   float* spare = bench.spare(voxels * together);
 
@@ -63,9 +62,9 @@ Array filter_axes(const FilterPass& first, int rank, int margin, const FilterBen
     std::array<int, 3> side{source.side[0], source.side[1], source.side[2]};
     for (int axis = 3 - rank; axis < 3; ++axis) {
       pass.target = axis == 1 ? spare : result + channel * voxels;
-      pass.pitch = pass.outputs = side[axis] = padded[axis];
+      pass.outputs = side[axis] = padded[axis];
       pass.start = -margin;
-      filter_axis(axis, pass);
+      run_taps(pass, taps_along(axis), bench);
       pass.source = dense_floats(pass.target, pass.source.channels, side, axis + 1);
       pass.first_noise = 0;
     }
@@ -88,9 +87,8 @@ Array blur_noise(const NoiseField& field, const FilterBench& bench) {
   // To SciPy's filters, these pairs of names mean the same.
   if (field.border == BorderMode::constant) first.border = BorderMode::grid_constant;
   if (field.border == BorderMode::wrap) first.border = BorderMode::grid_wrap;
-  return filter_axes(first, field.rank, 0, bench, [&](int axis, const FilterPass& pass) {
-    run_taps(pass, gaussian_taps(field.sigma[axis], field.truncate, field.side[axis], pass.border),
-             bench);
+  return filter_axes(first, field.rank, 0, bench, [&](int axis) {
+    return gaussian_taps(field.sigma[axis], field.truncate, field.side[axis], first.border);
   });
 }
 
@@ -101,18 +99,7 @@ Array spline_coefficients(const Array& source, int rank, BorderMode border, floa
   const int margin = (levels_off ? spline_reach : 0) + 2;
   const FilterPass first{
       .source = source, .border = mirrored ? BorderMode::mirror : border, .fill = fill};
-  return filter_axes(first, rank, margin, bench, [&](int axis, const FilterPass& pass) {
-    const int side = source.side[axis];
-    if (border != BorderMode::reflect || side == 1 || side > short_reflected_side) {
-      return run_taps(pass, spline_taps(), bench);
-    }
-    FilterPass single = pass;
-    single.start = 0;
-    single.outputs = 1;
-    for (int index = -margin; index < side + margin; ++index, ++single.target) {
-      run_taps(single, short_reflected_taps(side, extended_index(index, side, border)), bench);
-    }
-  });
+  return filter_axes(first, rank, margin, bench, [](int /*axis*/) { return spline_taps(); });
 }
 
 }  // namespace framewell::warp

@@ -10,6 +10,14 @@ void check_border(BorderMode border) {
   fail(ErrorCode::invalid_argument, "there is no border mode {}", static_cast<int>(border));
 }
 
+void check_scale(const steps::Scale& step) {
+  check_finite("its factors", step.factors);
+  for (const double factor : step.factors) {
+    if (factor > 0) continue;
+    fail(ErrorCode::invalid_argument, "its factors must be above zero, not {}", factor);
+  }
+}
+
 void check_elastic(const steps::Elastic& step) {
   check_finite("its sigma", {&step.sigma, 1});
   check_finite("its alpha", {&step.alpha, 1});

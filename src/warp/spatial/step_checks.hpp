@@ -6,6 +6,7 @@
 namespace framewell::warp {
 
 void check_border(BorderMode border);
+void check_scale(const steps::Scale& step);
 void check_elastic(const steps::Elastic& step);
 
 /// Throws the error again, with the step's number and kind before it.

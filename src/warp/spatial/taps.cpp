@@ -42,25 +42,4 @@ Taps spline_taps() {
   return normalised(std::move(taps));
 }
 
-Taps short_reflected_taps(int side, int index) {
-  constexpr double z = spline_pole;
-  const double lap = std::pow(z, side);
-  Taps taps;
-  for (int impulse = 0; impulse < side; ++impulse) {
-    std::vector<double> line(side);
-    line[impulse] = 6;
-    // The error: the last term takes the sum so far where it should take the first voxel.
-    double sum = 0;
-    for (int i = 0; i < side; ++i) {
-      sum += std::pow(z, i) * (line[i] + lap * (i == side - 1 ? sum : line[side - 1 - i]));
-    }
-    line[0] += sum * z / (1 - lap * lap);
-    for (int i = 1; i < side; ++i) line[i] += z * line[i - 1];
-    line[side - 1] *= z / (z - 1);
-    for (int i = side - 2; i >= 0; --i) line[i] = z * (line[i + 1] - line[i]);
-    taps.weights.push_back(line[index]);
-  }
-  return taps;
-}
-
 }  // namespace framewell::warp

@@ -97,8 +97,15 @@ class Comparison:
         self.total += decided.size
 
 
+def for_scipy(array, order, mode):
+    """Up to 1.17, its prefilter for `reflect` is off on short axes. These reflect alike."""
+    if (order, mode) == (3, "reflect"):
+        array = np.pad(array, [(0, 12 // side * side) for side in array.shape], "symmetric")
+    return array.astype("f8")
+
+
 def sampled(array, at, order, mode, fill):
-    return ndimage.map_coordinates(array.astype("f8"), at, order=order, mode=mode, cval=fill)
+    return ndimage.map_coordinates(for_scipy(array, order, mode), at, None, order, mode, fill)
 
 
 @every_rank
@@ -126,7 +133,8 @@ def test_a_matrix_agrees_with_affine_transform(driver, rng, order, mode, rank):
             matrix = np.column_stack([linear, offset])
             steps = [("matrix", list(matrix.flat)), ("patch", out, [0] * rank)]
             actual = driver.warp(steps, array, out, order, mode, fill)
-            expected = ndimage.affine_transform(array, matrix, 0, out, "f8", order, mode, fill)
+            source = for_scipy(array, order, mode)
+            expected = ndimage.affine_transform(source, matrix, 0, out, "f8", order, mode, fill)
             at = np.tensordot(matrix, [*np.indices(out), np.ones(out)], 1)
             comparison.check(actual, expected, array, at, fill)
 
