@@ -8,3 +8,7 @@ add_executable(bench_read_text ../bench/read_text.cpp)
 target_link_libraries(bench_read_text PRIVATE framewell::framewell)
 add_library(framewell_bench_warp MODULE ../bench/warp_calls.cpp)
 target_link_libraries(framewell_bench_warp PRIVATE framewell::framewell)
+
+# This one uses FFmpeg alone.
+add_executable(bench_nvdec_limit ../bench/nvdec_limit.cpp)
+target_link_libraries(bench_nvdec_limit PRIVATE PkgConfig::FFMPEG Threads::Threads)

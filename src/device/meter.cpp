@@ -42,11 +42,12 @@ Meter::Ticket Meter::add_decoder() {
 Meter::Ticket Meter::measure(Overhead kind) {
   int& measuring = measuring_.at(static_cast<std::size_t>(kind));
   std::unique_lock lock(mutex_);
-  book();
+  // A reading is slow, and hundreds of decoders may open together.
+  if (measuring == 0) book();
   ++measuring;
   lock.unlock();
   return ticket([this, &measuring] {
-    book();
+    if (measuring == 1) book();
     --measuring;
   });
 }

@@ -16,8 +16,9 @@ namespace framewell {
 /// change goes to the kind that is listed first, as those are the briefer.
 enum class Overhead { context, decoders, libraries };
 
-/// Explains this process's memory on one GPU. It reads the driver's figure whenever a measurement
-/// begins or ends, and books each change outside the pools once. Safe from any thread.
+/// Explains this process's memory on one GPU. It reads the driver's figure whenever the first
+/// measurement of a kind begins or the last ends, and books each change outside the pools once.
+/// Safe from any thread.
 class Meter {
  public:
   /// The driver's figure for this process.

@@ -18,8 +18,10 @@ namespace {
 /// Each thread holds pictures of its own, and many sources share the cores.
 constexpr int max_threads = 4;
 
-/// NVDEC allocates at a format's first pictures, and frees the last format's surfaces once those
-/// have all come out: at most 16 that wait, and one that is being copied.
+/// NVDEC allocates at a format's first pictures.
+constexpr int opening_pictures = 2;
+/// It frees the last format's surfaces once those have all come out: at most 16 that wait, and one
+/// that is being copied.
 constexpr int settling_pictures = 18;
 
 /// Ends a measurement, also one that FFmpeg's callback began, when the call ends.
@@ -197,7 +199,7 @@ void Decoder::report_cpu(std::string_view reason) {
 AVPixelFormat Decoder::choose_format(AVCodecContext* codec, const AVPixelFormat* offered) noexcept {
   Decoder& self = *static_cast<Decoder*>(codec->opaque);
   if (self.refuse_size(codec->width, codec->height)) return AV_PIX_FMT_NONE;
-  self.pictures_to_settle_ = settling_pictures;
+  self.pictures_to_settle_ = self.packets_ == 1 ? opening_pictures : settling_pictures;
   self.measure_if_settling();
   const bool faithful = Nvdec::faithful(*codec) && !(self.h264_ && self.h264_->needs_cpu());
   for (; *offered != AV_PIX_FMT_NONE; ++offered) {
