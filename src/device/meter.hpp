@@ -10,6 +10,8 @@
 
 #include <framewell/own_memory.hpp>
 
+#include "device/context_turns.hpp"
+
 namespace framewell {
 
 /// GPU memory that the driver and its libraries take for themselves. Where measurements overlap, a
@@ -50,6 +52,9 @@ class Meter {
   /// All but the GPU's ordinal and the note.
   OwnMemory report();
 
+  /// Kept here, as the meter too is one for each GPU's context, whatever runtimes share that.
+  ContextTurns& turns() { return turns_; }
+
  private:
   struct Reading {
     std::optional<std::int64_t> total;
@@ -61,6 +66,7 @@ class Meter {
   void book() noexcept;
   std::int64_t& booked(Overhead kind) { return booked_.at(static_cast<std::size_t>(kind)); }
 
+  ContextTurns turns_;
   std::mutex mutex_;
   std::weak_ptr<const Gauge> gauge_;
   std::list<Pools> pools_;

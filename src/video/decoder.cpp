@@ -11,6 +11,7 @@
 #include "video/demuxer.hpp"
 #include "video/ffmpeg_log.hpp"
 #include "video/nal_units.hpp"
+#include "video/wait.hpp"
 
 namespace framewell::video {
 namespace {
@@ -24,10 +25,14 @@ constexpr int opening_pictures = 2;
 /// that is being copied.
 constexpr int settling_pictures = 18;
 
-/// Ends a measurement, also one that FFmpeg's callback began, when the call ends.
+/// Ends a turn and a measurement, also those that FFmpeg's callback began, when the call ends.
 struct EndOfCall {
+  ContextTurns::Turn& turn;
   Meter::Ticket& measuring;
-  ~EndOfCall() { measuring.reset(); }
+  ~EndOfCall() {
+    turn.reset();
+    measuring.reset();
+  }
 };
 
 std::string describe(const AVCodecContext& codec) {
@@ -39,13 +44,14 @@ std::string describe(const AVCodecContext& codec) {
 }  // namespace
 
 Decoder::Decoder(const AVStream& stream, const SourceInfo& info, const Presentation& presentation,
-                 const std::shared_ptr<Device>& gpu, Log log)
+                 const std::shared_ptr<Device>& gpu, std::function<bool()> cancelled, Log log)
     : parameters_(own(avcodec_parameters_alloc())),
       time_base_(stream.time_base),
       info_(info),
       presentation_(presentation),
       log_(std::move(log)),
-      gpu_(gpu) {
+      gpu_(gpu),
+      cancelled_(std::move(cancelled)) {
   check(avcodec_parameters_copy(parameters_.get(), stream.codecpar), ErrorCode::internal,
         "setting up the decoder");
   if (gpu) open_on_gpu(gpu);
@@ -54,7 +60,16 @@ Decoder::Decoder(const AVStream& stream, const SourceInfo& info, const Presentat
 
 // The members that hold NVDEC's memory go before the measurement does.
 Decoder::~Decoder() {
-  if (nvdec_) measuring_ = measure(*gpu_, Overhead::decoders);
+  if (!nvdec_) return;
+  if (has_opened_) take_turn([end = gpu_deadline()] { return Clock::now() >= end; });
+  measuring_ = measure(*gpu_, Overhead::decoders);
+}
+
+bool Decoder::take_turn(const std::function<bool()>& give_up) {
+  Meter* const meter = gpu_->surroundings().meter;
+  if (meter == nullptr || turn_) return true;
+  turn_ = meter->turns().for_decoder(give_up);
+  return turn_ != nullptr;
 }
 
 void Decoder::measure_if_settling() {
@@ -120,7 +135,7 @@ void Decoder::open(const AVCodec& decoder, bool on_gpu) {
 }
 
 void Decoder::send(const AVPacket* packet) {
-  const EndOfCall end{measuring_};
+  const EndOfCall end{turn_, measuring_};
   measure_if_settling();
   ++packets_;
   if (h264_ && packet != nullptr) h264_->see(std::span(packet->data, packet->size));
@@ -156,7 +171,7 @@ std::optional<Decoded> Decoder::receive() {
 }
 
 std::optional<Decoded> Decoder::next_picture() {
-  const EndOfCall end{measuring_};
+  const EndOfCall end{turn_, measuring_};
   measure_if_settling();
   Owned<AVFrame> picture = own(av_frame_alloc());
   // A failure uses up one packet, of which each thread holds at most one.
@@ -180,6 +195,7 @@ std::optional<Decoded> Decoder::next_picture() {
 bool Decoder::take_damage() { return std::exchange(damaged_, false); }
 
 void Decoder::note(int status) {
+  if (gave_up_) fail(ErrorCode::cancelled, "reading was cancelled");
   if (status >= 0) return;
   if (refused_width_ != 0) check_frame_size(refused_width_, refused_height_);
   if (info_.still) LogScope::check_picture_size();
@@ -199,7 +215,11 @@ void Decoder::report_cpu(std::string_view reason) {
 AVPixelFormat Decoder::choose_format(AVCodecContext* codec, const AVPixelFormat* offered) noexcept {
   Decoder& self = *static_cast<Decoder*>(codec->opaque);
   if (self.refuse_size(codec->width, codec->height)) return AV_PIX_FMT_NONE;
-  self.pictures_to_settle_ = self.packets_ == 1 ? opening_pictures : settling_pictures;
+  self.gave_up_ =
+      self.gave_up_ || !self.take_turn([&self] { return is_cancelled(self.cancelled_); });
+  if (self.gave_up_) return AV_PIX_FMT_NONE;
+  self.pictures_to_settle_ =
+      std::exchange(self.has_opened_, true) ? settling_pictures : opening_pictures;
   self.measure_if_settling();
   const bool faithful = Nvdec::faithful(*codec) && !(self.h264_ && self.h264_->needs_cpu());
   for (; *offered != AV_PIX_FMT_NONE; ++offered) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,7 +24,7 @@ class Decoder {
  public:
   /// `gpu` may be null. `info` must outlive it.
   Decoder(const AVStream& stream, const SourceInfo& info, const Presentation& presentation,
-          const std::shared_ptr<Device>& gpu, Log log);
+          const std::shared_ptr<Device>& gpu, std::function<bool()> cancelled, Log log);
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
   ~Decoder();
@@ -48,6 +49,8 @@ class Decoder {
   void note(int status);
   /// Begins to measure a call in which NVDEC may take or free memory.
   void measure_if_settling();
+  /// Waits until NVDEC may open or close. False if `give_up` ended the wait.
+  bool take_turn(const std::function<bool()>& give_up);
   void report_cpu(std::string_view reason);
 
   static AVPixelFormat choose_format(AVCodecContext* codec, const AVPixelFormat* offered) noexcept;
@@ -61,6 +64,8 @@ class Decoder {
   Log log_;
   Scaler scaler_;
   std::shared_ptr<Device> gpu_;
+  std::function<bool()> cancelled_;
+  ContextTurns::Turn turn_;
   Meter::Ticket metered_;
   Meter::Ticket measuring_;
   int pictures_to_settle_ = 0;
@@ -71,7 +76,9 @@ class Decoder {
   std::int64_t packets_ = 0;
   bool has_shown_ = false;  ///< A picture has come out since it was opened or flushed.
   bool flushed_ = false;
-  bool declined_ = false;  ///< NVDEC did not take the format that the last packet began.
+  bool has_opened_ = false;  ///< NVDEC opens at the first picture.
+  bool gave_up_ = false;     ///< It was cancelled while it waited to.
+  bool declined_ = false;    ///< NVDEC did not take the format that the last packet began.
   bool reported_cpu_ = false;
   bool damaged_ = false;
   int refused_width_ = 0;

@@ -12,6 +12,7 @@ extern "C" {
 #include "core/fail.hpp"
 #include "core/pixel_layout.hpp"
 #include "video/ffmpeg_log.hpp"
+#include "video/wait.hpp"
 
 namespace framewell::video {
 namespace {
@@ -280,6 +281,10 @@ void Demuxer::restart_timeout() {
   if (transport_ != Transport::file) deadline_ = Clock::now() + timeout_;
 }
 
+void Demuxer::extend_timeout(Clock::duration time) {
+  if (transport_ != Transport::file) deadline_ += time;
+}
+
 void Demuxer::check_open(int status) {
   if (status >= 0) return;
   timed_out_ |= status == AVERROR(ETIMEDOUT) || Clock::now() >= deadline_;
@@ -303,11 +308,7 @@ void Demuxer::check_interruption(ErrorCode timeout_code) const {
 
 int Demuxer::interrupt(void* demuxer) noexcept {
   Demuxer& self = *static_cast<Demuxer*>(demuxer);
-  try {
-    self.cancelled_ = self.cancelled_ || (self.cancel_requested_ && self.cancel_requested_());
-  } catch (...) {
-    self.cancelled_ = true;  // Nothing may be thrown through FFmpeg.
-  }
+  self.cancelled_ = self.cancelled_ || is_cancelled(self.cancel_requested_);
   self.timed_out_ |= Clock::now() >= self.deadline_;
   return self.cancelled_ || self.timed_out_ ? 1 : 0;
 }

@@ -48,6 +48,8 @@ class Demuxer {
 
   /// Gives the other end the whole timeout again.
   void restart_timeout();
+  /// By time that was not the other end's to use.
+  void extend_timeout(Clock::duration time);
   /// Null at the end, and valid until the next call. Throws on a timeout or cancellation.
   AVPacket* read();
   /// Goes back to a file's first packet. The stream is then another object.

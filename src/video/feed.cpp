@@ -1,7 +1,6 @@
 #include "video/feed.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "core/fail.hpp"
 #include "video/wait.hpp"
@@ -32,7 +31,9 @@ Feed::Feed(Demuxer& demuxer, const SourceOptions& options)
       loop_(options.loop && !demuxer.info().live),
       period_(period_of(demuxer)),
       splicer_(demuxer.stream().time_base, period_, demuxer.stream().codecpar->video_delay),
-      gate_(options.max_lag) {}
+      gate_(options.max_lag) {
+  if (demuxer.info().live) backlog_.emplace(Clock::now());
+}
 
 Feed::Item Feed::read() {
   for (bool skipped = false;; skipped = true) {
@@ -76,7 +77,7 @@ bool Feed::admits(AVPacket& packet, Deadline asked) {
   if (schedule_) lag = wait_for_turn(step);
   if (backlog_) lag = backlog_->take(asked, Clock::now(), step);
   const bool key = (packet.flags & AV_PKT_FLAG_KEY) != 0 || packets_in_pass_ == 1;
-  const bool admitted = gate_.admits(key, lag);
+  const bool admitted = !has_shown_ || gate_.admits(key, lag);
   if (shown && admitted) skips_.send(stamp_of(packet.pts));
   if (shown && !admitted) skips_.skip(stamp_of(packet.pts));
   return admitted;
@@ -96,13 +97,8 @@ void Feed::wait_a_frame() {
 }
 
 std::int64_t Feed::note_frame(std::int64_t timestamp) {
-  if (!std::exchange(has_shown_, true)) {
-    if (demuxer_.info().live) {
-      backlog_.emplace(Clock::now());
-    } else if (options_.realtime) {
-      schedule_.emplace(Clock::now());
-    }
-  }
+  if (!has_shown_ && options_.realtime && !backlog_) schedule_.emplace(Clock::now());
+  has_shown_ = true;
   return skips_.count_before(stamp_of(timestamp));
 }
 

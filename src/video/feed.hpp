@@ -37,9 +37,9 @@ class Feed {
   bool loop_;
   Seconds period_;
   Splicer splicer_;
-  /// A live source has one of these from its first picture on, so opening a decoder is not lag.
+  /// A realtime file's. It begins at the first picture, so opening a decoder is not lag.
   std::optional<Schedule> schedule_;
-  std::optional<Backlog> backlog_;
+  std::optional<Backlog> backlog_;  ///< A camera's.
   KeyGate gate_;
   Skips skips_;
   std::int64_t packets_in_pass_ = 0;

@@ -44,7 +44,7 @@ class StreamSource final : public Source {
       if (!demuxer_->joins_midway() && LogScope::container_failed()) note_damage();
       decoder_.emplace(demuxer_->stream(), info_,
                        Presentation{options.matrix, options.range, demuxer_->orientation()},
-                       info_.still ? nullptr : gpu, log_);
+                       info_.still ? nullptr : gpu, options.cancelled, log_);
       info_.gpu = decoder_->gpu();
     } catch (const Refusal& refusal) {
       close();
@@ -82,7 +82,9 @@ class StreamSource final : public Source {
       const Feed::Item item = feed_->read();
       draining_ = item.packet == nullptr;
       if (!draining_ && (item.packet->flags & AV_PKT_FLAG_CORRUPT) != 0) note_gap();
+      const Deadline start = Clock::now();
       decoded = decode(item);
+      demuxer_->extend_timeout(Clock::now() - start);
     }
     if (!decoded) return std::nullopt;
     const std::int64_t skipped = feed_->note_frame(decoded->timestamp);

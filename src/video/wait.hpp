@@ -6,7 +6,10 @@
 
 namespace framewell::video {
 
-/// Sleeps, and returns false if `cancelled`, which may be empty, ended the wait.
+/// Asks SourceOptions::cancelled. A throw counts as a yes, since none may pass through FFmpeg.
+bool is_cancelled(const std::function<bool()>& cancelled) noexcept;
+
+/// Sleeps, and returns false if `cancelled` ended the wait.
 [[nodiscard]] bool wait_until(Deadline end, const std::function<bool()>& cancelled);
 
 }  // namespace framewell::video

@@ -68,6 +68,8 @@ void Replay::capture() {
 }
 
 void Replay::try_capture() {
+  Meter* const meter = gpu_->surroundings().meter;
+  const ContextTurns::Turn turn = meter != nullptr ? meter->turns().for_capture() : nullptr;
   const Meter::Ticket measuring = measure(*gpu_, Overhead::libraries);
   try {
     capture();
