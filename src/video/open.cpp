@@ -1,5 +1,7 @@
 #include "video/open.hpp"
 
+#include <array>
+
 #include "core/fail.hpp"
 #include "video/sources.hpp"
 #include "video/url.hpp"
@@ -17,7 +19,17 @@ video::Address url_address(const std::string& url, const std::string& scheme) {
     fail(ErrorCode::unreadable_source,
          "{}: {} URLs are not supported; use a path, or rtsp, rtsps, http or https", name, scheme);
   }
-  return {rtsp ? Transport::rtsp : Transport::http, video::escaped_url(url), name, name != url};
+  std::string location = video::escaped_url(url);
+  std::array<char, 2> host{};
+  int port = 0;
+  av_url_split(nullptr, 0, nullptr, 0, host.data(), host.size(), &port, nullptr, 0,
+               location.c_str());
+  // Or a camera that can never be there would be tried for ever.
+  if (host[0] == '\0' || port == 0 || port > UINT16_MAX) {
+    fail(ErrorCode::unreadable_source, "{}: the URL has no valid host and port; check its form",
+         name);
+  }
+  return {rtsp ? Transport::rtsp : Transport::http, std::move(location), name, name != url};
 }
 
 void check_above_zero(std::chrono::milliseconds time, const char* name) {

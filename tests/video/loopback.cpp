@@ -24,6 +24,13 @@ Port::Port() : socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
 
 Port::~Port() { close(socket_); }
 
+bool listens(const std::string& address) {
+  const auto port = static_cast<std::uint16_t>(std::stoi(address.substr(address.find(':') + 1)));
+  const sockaddr_in to{
+      .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  return connect(Port().socket(), reinterpret_cast<const sockaddr*>(&to), sizeof to) == 0;
+}
+
 Server::Server(std::function<Reply(const std::string&)> answer) : answer_(std::move(answer)) {
   listen(port_.socket(), 8);
   thread_ = std::thread(&Server::serve, this);

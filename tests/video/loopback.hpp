@@ -25,6 +25,9 @@ class Port {
   std::string address_;
 };
 
+/// Whether a Port's address takes connections.
+bool listens(const std::string& address);
+
 struct Reply {
   std::string bytes;
   bool then_stall = false;  ///< Keeps the connection open and silent.

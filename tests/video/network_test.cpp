@@ -6,7 +6,7 @@
 #include "core/os.hpp"
 #include "video/ffmpeg.hpp"
 #include "video/fixture.hpp"
-#include "video/loopback.hpp"
+#include "video/rtsp_server.hpp"
 
 namespace framewell::test {
 namespace {
@@ -190,22 +190,10 @@ TEST_F(Network, AServerCannotNameALocalFile) {
 TEST_F(Network, RtspWithAPasswordAndAStall) {
   FRAMEWELL_NEEDS_PROGRAM("mediamtx");
   FRAMEWELL_NEEDS_PROGRAM("ffmpeg");
-  const std::string address = Port().address();
-  const auto settings = folder.write("mediamtx.yml", fmt::format(R"(
-rtspAddress: {}
-rtspTransports: [tcp]
-rtmp: false
-hls: false
-webrtc: false
-srt: false
-authInternalUsers:
-- {{user: any, permissions: [{{action: publish}}]}}
-- {{user: viewer, pass: "hush@#1", permissions: [{{action: read}}]}}
-paths: {{door: {{}}}}
-)",
-                                                                 address));
-  const Process server("mediamtx " + settings.string());
-  const std::string url = "rtsp://viewer:hush@#1@" + address + "/door";
+  RtspServer server;
+  server.start();
+  const std::string& address = server.address();
+  const std::string url = server.url("door");
   const auto eventually = [](const std::function<bool()>& done) {
     const Deadline deadline = Clock::now() + 30s;
     while (Clock::now() < deadline) {
@@ -214,18 +202,14 @@ paths: {{door: {{}}}}
     }
     return false;
   };
-  ASSERT_TRUE(eventually([&] {
-    return fails(ErrorCode::unreadable_source, "no such stream",
-                 [&] { open(url, {.reconnect = false}); });
-  }));
+  EXPECT_TRUE(fails(ErrorCode::unreadable_source, "no such stream",
+                    [&] { open(url, {.reconnect = false}); }));
 
-  const Process camera(fmt::format(
-      "ffmpeg -re -stream_loop -1 -i {} -c copy -rtsp_transport tcp -f rtsp rtsp://{}/door",
-      clip_file("h264_709.mp4"), address));
+  const auto camera = server.publish(clip_file("h264_709.mp4"), "door");
   std::unique_ptr<Source> source;
   ASSERT_TRUE(eventually([&] {
     return !fails(ErrorCode::unreadable_source, "",
-                  [&] { source = open(url, {.timeout = 3s, .reconnect = false}); });
+                  [&] { source = open(url, {.timeout = 3s, .reconnect = false, .max_lag = 1h}); });
   }));
   ASSERT_TRUE(source);
   EXPECT_EQ(source->info().name, "rtsp://viewer@" + address + "/door");
