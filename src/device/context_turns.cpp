@@ -13,7 +13,7 @@ ContextTurns::Turn ContextTurns::for_capture() {
 }
 
 ContextTurns::Turn ContextTurns::for_decoder(const std::function<bool()>& give_up) {
-  const auto free = [this] { return captures_ == 0 && decoders_ == 0; };
+  const auto free = [this] { return captures_ == 0 && decoders_ < decoders_at_once; };
   do {
     std::unique_lock lock(mutex_);
     if (!ended_.wait_for(lock, std::chrono::milliseconds(100), free)) continue;

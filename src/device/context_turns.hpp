@@ -7,10 +7,13 @@
 
 namespace framewell {
 
-/// Keeps decoders from opening or closing during a graph's capture, which they would break. They
-/// also go one at a time, so that a capture waits for one at most. Safe from any thread.
+/// Keeps decoders from opening or closing during a graph's capture, which they would break. Safe
+/// from any thread.
 class ContextTurns {
  public:
+  /// A capture waits for no more than these. One at a time would leave the driver idle in between.
+  static constexpr int decoders_at_once = 4;
+
   /// The turn ends when it is destroyed.
   using Turn = std::shared_ptr<const void>;
 

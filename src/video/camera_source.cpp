@@ -52,7 +52,7 @@ class CameraSource final : public Source {
  private:
   void connect() {
     std::unique_ptr<Source> connection = open_stream(address_, options_, gpu_, log_);
-    const bool live = connection->info().live;
+    const bool live = is_camera(*connection);
     // A camera that is starting up may answer with a placeholder, whose end is not the camera's.
     if (has_connected_ && !live) {
       fail(ErrorCode::io, "{}: the camera sent a file in place of its stream", info_.name);

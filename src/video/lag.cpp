@@ -11,11 +11,14 @@ Seconds Backlog::take(Deadline asked, Deadline given, Seconds step) {
   constexpr int waits_when_empty = 3;
   // A longer step is a jump of the camera's clock, or a pause, and says nothing of the buffers.
   constexpr Seconds longest_step{5};
+  // A camera's clock may run this much too fast. An estimate that errs high is put right by the
+  // waits, while one that erred low would let a backlog grow unseen.
+  constexpr double drift = 0.02;
 
   const Seconds away = asked - std::exchange(last_, given);
   const Seconds waited = given - asked;
   waits_ = waited >= wait ? std::min(waits_ + 1, waits_when_empty) : 0;
-  lag_ += away - waited - (step <= longest_step ? step : Seconds(0));
+  lag_ += away - waited - (step <= longest_step ? step * (1 - drift) : Seconds(0));
   if (lag_ < Seconds(0) || waits_ == waits_when_empty) lag_ = Seconds(0);
   return lag_;
 }

@@ -26,8 +26,9 @@ class Schedule {
 
 /// Estimates how much of a camera's video waits in the network's buffers, which cannot be seen.
 ///
-/// It grows by the time spent away from the connection, and shrinks by the video that is taken. The
-/// two clocks are never compared over a long time, so neither drift nor a burst looks like lag.
+/// It grows by the time spent away from the connection, and shrinks by the video that is taken.
+/// Having to wait for packets shows that there is none, so neither drift nor a burst looks like
+/// lag.
 class Backlog {
  public:
   explicit Backlog(Deadline start) : last_(start) {}

@@ -13,7 +13,10 @@ namespace framewell::video {
 std::unique_ptr<Source> open_stream(const Address& address, const SourceOptions& options,
                                     const std::shared_ptr<Device>& gpu, const Log& log);
 
-/// The same for a URL, which is opened again whenever it fails if it is a camera.
+/// Whether what open_stream gave is a camera, and not a file that is played as one.
+bool is_camera(const Source& source);
+
+/// Like open_stream, for a URL, which is opened again whenever it fails if it is a camera.
 std::unique_ptr<Source> open_reconnecting(const Address& address, const SourceOptions& options,
                                           const std::shared_ptr<Device>& gpu, const Log& log);
 

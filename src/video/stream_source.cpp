@@ -70,6 +70,7 @@ class StreamSource final : public Source {
   }
 
   const SourceInfo& info() const noexcept override { return info_; }
+  bool is_camera() const { return demuxer_ && demuxer_->info().live; }
 
  private:
   std::optional<SourceFrame> next_frame() {
@@ -111,8 +112,6 @@ class StreamSource final : public Source {
     if (decoder_->take_damage() || LogScope::container_failed()) note_damage();
     return decoded;
   }
-
-  bool is_camera() const { return demuxer_->info().live; }
 
   std::optional<double> seconds(std::int64_t timestamp) const {
     if (demuxer_->untimed()) return milliseconds(Clock::now().time_since_epoch()) / 1000;
@@ -181,6 +180,11 @@ class StreamSource final : public Source {
 };
 
 }  // namespace
+
+bool is_camera(const Source& source) {
+  const auto* stream = dynamic_cast<const StreamSource*>(&source);
+  return stream != nullptr && stream->is_camera();
+}
 
 std::unique_ptr<Source> open_stream(const Address& address, const SourceOptions& options,
                                     const std::shared_ptr<Device>& gpu, const Log& log) {

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <atomic>
 #include <thread>
 
@@ -17,8 +18,8 @@ TEST(ContextTurns, ADecoderWaitsForCapturesAndForOtherDecoders) {
   first.reset();
   EXPECT_FALSE(turns.for_decoder(at_once));
   second.reset();
-  first = turns.for_decoder(at_once);
-  EXPECT_TRUE(first);
+  std::array<ContextTurns::Turn, ContextTurns::decoders_at_once> opening;
+  for (ContextTurns::Turn& turn : opening) EXPECT_TRUE(turn = turns.for_decoder(at_once));
   EXPECT_FALSE(turns.for_decoder(at_once));
 }
 
@@ -30,9 +31,12 @@ TEST(ContextTurns, ACaptureWaitsForTheDecoderThatIsOpening) {
     const auto start = std::chrono::steady_clock::now();
     const ContextTurns::Turn turn = turns.for_capture();
     EXPECT_TRUE(opened || std::chrono::steady_clock::now() - start >= std::chrono::seconds(1));
+    opened.wait(false);
   });
-  EXPECT_FALSE(turns.for_decoder(at_once));
+  // Other decoders may join until the capture waits.
+  while (turns.for_decoder(at_once)) std::this_thread::yield();
   opened = true;
+  opened.notify_all();
   opening.reset();
 }
 

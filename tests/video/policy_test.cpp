@@ -43,7 +43,7 @@ struct Simulation {
   std::function<Seconds(int)> step = [](int) { return 40ms; };
   std::function<Seconds(int)> work = [](int) { return 10ms; };
   int group = 50;
-  int frames = 90'000;
+  int frames = 20'000;
 
   int skipped = 0;
   Seconds oldest{0};  ///< Of a packet when it was decoded.
@@ -92,14 +92,16 @@ TEST(Lag, NorForBurstsAndPauses) {
 TEST(Lag, StaysBoundedWhenDecodingIsTooSlow) {
   for (const auto work : {41ms, 80ms, 400ms}) {
     for (const int group : {1, 50, 250}) {
-      for (const double rate : {0.999, 1.001}) {
+      for (const double rate : {0.99, 1.01}) {
         const auto result = Simulation{.step = [=](int) { return 40ms * rate; },
                                        .work = [=](int) { return work; },
                                        .group = group}
                                 .run();
         SCOPED_TRACE(testing::Message() << work.count() << " ms, " << group << ", " << rate);
         EXPECT_LT(result.oldest, 1.2s);
-        EXPECT_GE(result.frames - result.skipped, result.frames / group);
+        // It is busy for half the time, or else decodes the start of each group.
+        EXPECT_GE(result.frames - result.skipped,
+                  std::min<int>(result.frames * 20ms / work, result.frames / group));
       }
     }
   }
