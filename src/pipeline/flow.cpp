@@ -12,13 +12,19 @@ constexpr std::int64_t pixels_for_files = std::int64_t{1} << 29;
 /// So that decoding overlaps inference, however many files there are.
 constexpr int least_window = 2;
 
-// A camera sends nothing while its callback is this far behind.
-constexpr std::size_t most_undelivered = 3;
+// A camera sends nothing while its callback is this far behind. A batch's results come together, so
+// their number alone says little.
+constexpr std::chrono::milliseconds longest_undelivered{30};
+constexpr std::size_t few_undelivered = 2;
+constexpr std::size_t most_undelivered = 256;
 constexpr double most_callback_ms = 100;
 
-bool callback_lags(const Channel& channel) {
-  return channel.finished.size() >= most_undelivered ||
-         (channel.admitted - 1) * channel.callback_ms > most_callback_ms;
+bool callback_lags(const Channel& channel, Clock::time_point now) {
+  const std::size_t undelivered = channel.finished.size();
+  return (channel.admitted - 1) * channel.callback_ms > most_callback_ms ||
+         undelivered >= most_undelivered ||
+         (undelivered > few_undelivered &&
+          now - channel.finished.front()->finished > longest_undelivered);
 }
 
 bool is_idle(const Channel& channel) { return channel.waiting.empty() && channel.admitted == 0; }
@@ -107,7 +113,8 @@ void Flow::shed(Channel& channel, Turn& turn) {
 }
 
 void Flow::review(Channel& channel, Turn& turn) {
-  shares_.want(channel, !channel.waiting.empty() && !(channel.live && callback_lags(channel)));
+  const bool held = channel.live && callback_lags(channel, turn.now());
+  shares_.want(channel, held ? 0 : channel.waiting.size());
   if (channel.has_courier || (channel.finished.empty() && !is_over(channel))) return;
   channel.has_courier = true;
   turn.deliverable.push_back(&channel);
@@ -179,6 +186,7 @@ std::vector<JobPtr> Flow::exchange(Progress& progress) {
   }
   for (JobPtr& job : progress.finished) {
     Channel& channel = *job->channel;
+    job->finished = turn.now();
     channel.finished.push_back(std::move(job));
     review(channel, turn);
   }

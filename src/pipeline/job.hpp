@@ -42,6 +42,7 @@ struct Job {
   Frame uploaded;   ///< What the GPU's models are given.
   double time = 0;  ///< For tracking.
   Clock::time_point admitted;
+  Clock::time_point finished;
   std::vector<int> rooms;  ///< Where it has places, in the order of Cascade::needs.
   std::vector<Run> runs;   ///< One for each of its source's stages.
   Timing timing;

@@ -31,18 +31,21 @@ void FairShares::join(Claim& claim, const std::vector<int>& rooms) {
 
 void FairShares::leave(Claim& claim) {
   if (!claim.lane_) return;
-  want(claim, false);
+  want(claim, 0);
   Lane& lane = lanes_[*claim.lane_];
   lane.weight -= claim.weight;
   for (const int room : lane.rooms) rooms_[room].cameras -= claim.live ? 1 : 0;
   claim.lane_.reset();
 }
 
-void FairShares::want(Claim& claim, bool wanted) {
+void FairShares::want(Claim& claim, std::size_t frames) {
+  const bool wanted = frames > 0;
   if (wanted == claim.place_.has_value()) return;
   Lane& lane = lanes_[claim.lane_.value()];
   if (wanted) {
-    claim.turn_ = std::max(claim.turn_, lane.now - saved_turns / claim.weight);
+    // One that was held back for a moment also keeps a turn for each frame that waited.
+    const double saved = std::max<double>(saved_turns, frames);
+    claim.turn_ = std::max(claim.turn_, lane.now - saved / claim.weight);
     claim.place_ = lane.waiting.emplace(claim.turn_, &claim);
   } else {
     lane.waiting.erase(*claim.place_);
@@ -86,7 +89,7 @@ Claim* FairShares::next() {
     room.clock = std::max(room.clock, first->now + first->offsets[i]);
   }
   Claim& claim = *first->waiting.begin()->second;
-  want(claim, false);
+  want(claim, 0);
   claim.turn_ += 1 / claim.weight;
   return &claim;
 }

@@ -38,8 +38,8 @@ class FairShares {
   void join(Claim& claim, const std::vector<int>& rooms);
   void leave(Claim& claim);
 
-  /// Says whether it has a frame to send.
-  void want(Claim& claim, bool wanted);
+  /// Says how many frames it could send now.
+  void want(Claim& claim, std::size_t frames);
   /// Gives places to one frame, whose source then wants no more until it says so. Null if none fit.
   Claim* next();
   void release(int room) { --rooms_[room].taken; }

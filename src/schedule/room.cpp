@@ -11,13 +11,18 @@ constexpr int most_frames = 256;
 }  // namespace
 
 void Room::measure(int batch, double ms) {
-  if (!request_ms_) {
-    request_ms_ = ms / batch;
-    lone_ms_ = ms;
-  }
+  if (!lone_ms_) lone_ms_ = ms;
   // Each batch moves it by about a fifth.
-  *request_ms_ += (ms / batch - *request_ms_) / (4 * batch);
-  lone_ms_ = std::min(ms, batch == 1 ? lone_ms_ + (ms - lone_ms_) / 4 : lone_ms_);
+  if (batch == 1 || ms < *lone_ms_) *lone_ms_ += (ms - *lone_ms_) / (4 * batch);
+
+  const double allowed = std::max(batch_ms, 1.5 * *lone_ms_);
+  const double fits = batch * allowed / std::max(ms, 1e-6);
+  if (ms > allowed) {
+    affordable_ = std::min(affordable_.value_or(fits), fits);
+  } else {
+    // A part of the cost is fixed, so a batch that is not full understates what fits.
+    affordable_ = batch < max_batch_ ? std::max(affordable_.value_or(fits), fits) : fits;
+  }
 }
 
 void Room::count_requests(int requests) {
@@ -26,10 +31,10 @@ void Room::count_requests(int requests) {
 }
 
 int Room::frames(bool for_cameras) const {
-  double batch = 0;
-  if (request_ms_) batch = std::max(batch_ms, 1.5 * lone_ms_) / std::max(*request_ms_, 1e-6);
+  double batch = affordable_.value_or(0);
   if (!for_cameras) batch = std::max<double>(batch, max_batch_);
-  if (!regions_) batch = std::min<double>(batch, max_batch_);
+  // A fast model can afford spare batches, which keep it busy while a thread is late.
+  if (!regions_) batch = std::min<double>(batch, for_cameras ? 2 * max_batch_ : max_batch_);
   if (regions_ && !requests_per_frame_) return least_frames;
 
   const double requests = std::max<double>(batches * batch, least_frames);

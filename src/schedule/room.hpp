@@ -28,8 +28,8 @@ class Room {
  private:
   int max_batch_;
   bool regions_;
-  std::optional<double> request_ms_;
-  double lone_ms_ = 0;
+  std::optional<double> affordable_;  ///< The size of batch that takes the time allowed.
+  std::optional<double> lone_ms_;
   std::optional<double> requests_per_frame_;
 };
 

@@ -1,2 +1,2 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-framewell_test(pipeline SOURCES ${sources} DEPENDS pipeline)
+framewell_test(pipeline SOURCES ${sources} ../video/loopback.cpp DEPENDS pipeline)

@@ -137,6 +137,15 @@ TEST_F(Cascades, BoxesWithNoAreaInTheFrameArePassedOver) {
   EXPECT_EQ(health("door").traffic.answered, 1);
 }
 
+TEST_F(Cascades, SlantedLinesOfTextAreRegionsAsTheyLie) {
+  const Quad slanted{{{{10, 2}, {50, 20}, {45, 30}, {5, 12}}}};
+  finder_ = [&](const FrameJob& job) { job.result->lines = {{1, Quad{}}, {1, slanted}}; };
+  start();
+  const FrameResult frame = step(1);
+  EXPECT_THAT(frame.stages[0].parts, ElementsAre(IsEmpty(), SizeIs(1)));
+  EXPECT_EQ(said(frame, 1).score, 10);
+}
+
 TEST_F(Cascades, MoreRegionsThanTheQueueHoldsAreAllAnswered) {
   spec_.models["namer"].options.max_queue = 3;
   finder_ = [](const FrameJob& job) {

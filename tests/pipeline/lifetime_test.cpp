@@ -4,6 +4,7 @@
 #include <framewell/limits.hpp>
 
 #include "pipeline/studio.hpp"
+#include "video/loopback.hpp"
 
 namespace framewell::test {
 namespace {
@@ -34,6 +35,24 @@ TEST_F(Lifetime, ASourcesCallbacksComeInOrder) {
   pipeline_->add_source({.location = folder_.path() / "absent.mp4"});
   pipeline_->wait();
   EXPECT_THAT(calls, ElementsAre("error", "end"));
+}
+
+TEST_F(Lifetime, AnAbsentCameraIsTriedAgainWhileOthersGoOn) {
+  const Port refusing;
+  const std::string name = "rtsp://" + refusing.address() + "/live";
+  std::promise<void> tried_thrice;
+  int tries = 0;
+  callbacks_.on_error = [&](const std::string& source, const Error&) {
+    EXPECT_EQ(source, name);
+    if (++tries == 3) tried_thrice.set_value();
+  };
+  spec_.sources = {{"", name, {.max_backoff = 10ms}}, {"file", film(20)}};
+  start();
+  ASSERT_EQ(tried_thrice.get_future().wait_for(60s), std::future_status::ready);
+  results("file", 20);
+  EXPECT_EQ(health(name).state, CameraState::connecting);
+  pipeline_->remove_source(name);
+  EXPECT_TRUE(pipeline_->wait());
 }
 
 TEST_F(Lifetime, RemovedSourcesLeaveNothingBehind) {

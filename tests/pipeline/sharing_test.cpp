@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <array>
+
 #include "pipeline/simulation.hpp"
 
 namespace framewell::test {
@@ -153,6 +155,24 @@ TEST_F(Sharing, ALateCameraCannotMakeUpForItsAbsence) {
   add_source(100, 1, 0, {0, 1});
   measure();
   expect_rate(0, 6, 100 / 6.0);
+}
+
+TEST(FairShares, OneThatWasHeldBackKeepsATurnForEachFrameThatWaited) {
+  schedule::FairShares shares;
+  const int room = shares.add_room({1, false});
+  std::array<schedule::Claim, 2> claims;
+  for (schedule::Claim& claim : claims) shares.join(claim, {room});
+  const auto serve = [&](int held_frames) {
+    shares.want(claims[0], 1);
+    shares.want(claims[1], held_frames);
+    const schedule::Claim* next = shares.next();
+    shares.release(room);
+    return next - claims.data();
+  };
+  for (int turn = 0; turn < 100; ++turn) serve(0);
+  int in_a_row = 0;
+  while (serve(20) == 1) ++in_a_row;
+  EXPECT_EQ(in_a_row, 21);
 }
 
 TEST(Room, HoldsFewerFramesTheMoreRegionsEachHas) {

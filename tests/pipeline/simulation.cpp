@@ -50,7 +50,7 @@ void Simulation::arrive(Source& source) {
     ++source.received;
     shed(source);
   }
-  shares_.want(source, true);
+  shares_.want(source, source.waiting.size());
   if (!source.live) return;
   events_.emplace(now_ + 1000 * source.burst / source.fps, [&] { arrive(source); });
 }
@@ -70,7 +70,7 @@ void Simulation::admit() {
     ++source.in_flight;
     for (const int index : source.models) models_[index].queue.emplace_back(&source, born);
     if (!source.live) arrive(source);
-    shares_.want(source, !source.waiting.empty());
+    shares_.want(source, source.waiting.size());
   }
 }
 

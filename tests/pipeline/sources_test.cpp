@@ -93,15 +93,30 @@ TEST_F(Sources, ABlockedCallbackHoldsBackOnlyItsOwnSource) {
     if (result.source != "file") barrier_.pass();
   };
   start();
-  for (int round = 0; round < 5; ++round) feed("door", 1 + 50 * round, 50 + 50 * round);
+  // The models have room, so only being held back can make it drop a frame.
+  for (int fed = 0; health("door").traffic.drops.empty(); ++fed) {
+    ASSERT_LT(fed, 1000);
+    feed("door", 1, 1);
+    std::this_thread::sleep_for(1ms);
+  }
+  feed("door", 2, 2);
   pipeline_->add_source({"file", film(100)});
   results("file", 100);
-  outlast_patience();
   barrier_.open();
   pipeline_->stop();
-  // What the room held, what may wait for the callback, and the newest.
-  EXPECT_LE(numbers("door").size(), 12U + 3 + 1);
-  EXPECT_EQ(numbers("door").back(), 250);
+  EXPECT_EQ(numbers("door").back(), 2);
+}
+
+TEST_F(Sources, AFileThatPlaysInRealTimeIsACamera) {
+  spec_.sources = {{"file", film(12), {.realtime = true}}};
+  finder_ = [&](const FrameJob&) { barrier_.pass(); };
+  start();
+  while (health("file").received < 12) std::this_thread::sleep_for(10ms);
+  EXPECT_EQ(health("file").state, CameraState::streaming);
+  outlast_patience();
+  barrier_.open();
+  pipeline_->wait();
+  EXPECT_THAT(numbers("file"), testing::SizeIs(testing::Le(3U)));
 }
 
 TEST_F(Sources, AStuckModelHoldsBackOnlyItsOwnSources) {
