@@ -26,6 +26,7 @@ def test_steps_act_in_the_order_typed():
     image = noise((8, 8), "i2")
     actual = warped(image, "--translate 1,0 --rotate 90 --flip 1 --translate -2,0 --mode grid-wrap")
     assert_array_equal(actual, np.roll(np.rot90(np.roll(image, 1, 0))[:, ::-1], -2, 0))
+    assert_array_equal(warped(image, "--translate 1 --size 4"), image[1:5, 1:5])
     assert_array_equal(warped(image, "--size 3,8"), image[2:5])
     assert_array_equal(warped(image, "--size 4,2+3,1"), image[3:7, 1:3])
     assert_array_equal(warped(image, "--translate 0,6 --spacing 1,3")[:, 2:], image[:, :-2])

@@ -2,12 +2,13 @@ import gzip
 import struct
 from pathlib import Path
 
-import nibabel
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from warping import noise, warp
+
+nibabel = pytest.importorskip("nibabel")
 
 OBLIQUE = nibabel.affines.from_matvec(
     nibabel.eulerangles.euler2mat(0.3, 0.1, -0.2) * [-1, 2, 4], [10, 20, 30]

@@ -21,8 +21,14 @@ int axis_at(const TypedStep& step, std::size_t index) {
   return static_cast<int>(whole_number(step.low[index], "an axis"));
 }
 
-Shape typed_sides(const TypedStep& step, const WarpCommandOptions& options) {
-  if (!step.width_first) return step.shape;
+/// One value serves every axis.
+template <typename Value>
+std::vector<Value> for_each_axis(const std::vector<Value>& values, const Picture& input) {
+  return values.size() == 1 ? std::vector(input.sides().size(), values[0]) : values;
+}
+
+Shape typed_sides(const TypedStep& step, const Picture& input, const WarpCommandOptions& options) {
+  if (!step.width_first) return for_each_axis(step.shape, input);
   if (const FileKind kind = kind_of(options.input); kind == FileKind::npy || is_nifti(kind)) {
     refuse("WxH is for images; give an array's sides in their order, with commas");
   }
@@ -30,8 +36,8 @@ Shape typed_sides(const TypedStep& step, const WarpCommandOptions& options) {
 }
 
 steps::Patch patch_of(const TypedStep& step, const std::vector<double>& corner,
-                      const WarpCommandOptions& options) {
-  steps::Patch patch{typed_sides(step, options)};
+                      const Picture& input, const WarpCommandOptions& options) {
+  steps::Patch patch{typed_sides(step, input, options)};
   for (const double index : corner) patch.corner.push_back(whole_number(index, "a corner's index"));
   if (step.width_first) std::ranges::reverse(patch.corner);
   // As SciPy's output_shape.
@@ -46,10 +52,10 @@ TransformStep step_at(const TypedStep& step, const std::vector<double>& values,
                       const Picture& input, const WarpCommandOptions& options) {
   const std::string& name = step.name;
   if (name == "scale") return steps::Scale{values};
-  if (name == "translate") return steps::Translate{values};
+  if (name == "translate") return steps::Translate{for_each_axis(values, input)};
   if (name == "matrix") return steps::Matrix{values};
-  if (name == "size") return patch_of(step, values, options);
-  if (name == "resize") return steps::Resize{typed_sides(step, options)};
+  if (name == "size") return patch_of(step, for_each_axis(values, input), input, options);
+  if (name == "resize") return steps::Resize{typed_sides(step, input, options)};
   if (name == "rotate") {
     // NIfTI's slices lie in its first two axes, where an array's lie in its last two.
     const bool slices = input.nifti && input.sides().size() == 3 && values.size() == 1;

@@ -41,7 +41,7 @@ Picture upright_copy(const Frame& frame, DataType type, int channels) {
 
 Picture read_image(const std::filesystem::path& path, const Runtime& runtime) {
   const std::unique_ptr<Source> source = runtime.open(path, {.gpu_decode = false});
-  if (!source->info().still) refuse("it is a video; `framewell run` can straighten those");
+  if (!source->info().still) refuse("it is a video or a GIF, not a still image");
   const std::optional<SourceFrame> read = source->read();
   if (!read) refuse("it holds no picture");
   const Frame& frame = read->frame;

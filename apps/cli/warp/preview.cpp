@@ -79,7 +79,7 @@ ValueRange shown_levels(std::span<const float> values, DataType type) {
 }  // namespace
 
 Picture preview_of(const Warper& warper, const Picture& input, Transform transform,
-                   BorderMode border) {
+                   WarpOptions options) {
   transform.spacing.resize(input.sides().size(), 1);
   const auto [rows, columns] = focus_on_slice(transform, input);
   const std::vector<std::int64_t> cells = grid_cells_of(warper, transform, input.sides());
@@ -94,7 +94,8 @@ Picture preview_of(const Warper& warper, const Picture& input, Transform transfo
   if (input.channels == ChannelAxis::first) shape.insert(shape.begin(), channels);
   if (input.channels == ChannelAxis::last) shape.push_back(channels);
   const Array slice(DataType::float32, shape);
-  warper.warp(transform, shown, slice.output(), {.border = border, .channels = input.channels});
+  options.interpolation = Interpolation::linear;
+  warper.warp(transform, shown, slice.output(), options);
   const std::span<float> values = slice.elements<float>();
   const ValueRange levels = shown_levels(values, input.array.type());
 

@@ -7,6 +7,6 @@ namespace framewell::cli {
 /// An RGB image of the warped input, or of its middle slice, in true proportions and under the
 /// lines of a grid that was square on the input.
 Picture preview_of(const Warper& warper, const Picture& input, Transform transform,
-                   BorderMode border);
+                   WarpOptions options);
 
 }  // namespace framewell::cli

@@ -22,6 +22,7 @@ class Resampler {
 
   /// Its array may be of another type than the file's.
   const Picture& input() const { return input_; }
+  const WarpOptions& options() const { return options_; }
   DataType output_type() const { return output_type_; }
 
   Picture warp(const Warper& warper, const Transform& transform) const;

@@ -29,6 +29,9 @@ void parse_ranges(std::string_view text, TypedStep& step) {
 TypedStep parse_step(std::string_view name, std::string_view text) {
   TypedStep step{.name = std::string(name), .text = std::string(text)};
   if (name == "displace") return step;
+  if (name == "flip" && text.find_first_of("012") != 0) {
+    refuse("expected an axis's number; in an image, 0 is top to bottom and 1 left to right");
+  }
   if (const auto sign = text.find('@'); sign != std::string_view::npos) {
     const std::vector<double> chance = parse_numbers(text.substr(sign + 1));
     if (chance.size() > 1 || chance[0] < 0 || chance[0] > 1) {

@@ -109,7 +109,8 @@ ExitStatus warp_command(const WarpCommandOptions& options, Console& console) {
       entry.add("labels", files.labels.string());
     }
     if (!files.preview.empty()) {
-      staged.emplace_back(files.preview, preview_of(warper, image.input(), transform, border));
+      staged.emplace_back(files.preview,
+                          preview_of(warper, image.input(), transform, image.options()));
       entry.add("preview", files.preview.string());
     }
     for (const StagedFile& file : staged) file.commit();
