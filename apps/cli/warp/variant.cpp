@@ -8,14 +8,15 @@
 namespace framewell::cli {
 namespace {
 
-using std::filesystem::path;
+namespace fs = std::filesystem;
 
-path with_suffix(const path& name, const std::string& suffix, const std::string& extension) {
+fs::path with_suffix(const fs::path& name, const std::string& suffix,
+                     const std::string& extension) {
   const std::string& text = name.native();
   return text.substr(0, text.size() - extension_of(name).size()) + suffix + extension;
 }
 
-path labels_name(const WarpCommandOptions& options) {
+fs::path labels_name(const WarpCommandOptions& options) {
   if (options.labels.empty()) {
     if (!options.labels_out.empty()) refuse("--labels-out needs --labels FILE");
     return {};
@@ -52,18 +53,18 @@ std::vector<VariantFiles> variant_files(const WarpCommandOptions& options) {
   for (const TypedStep& step : options.steps) {
     if (step.name == "displace") inputs.add(step.text);
   }
-  const path labels = labels_name(options);
+  const fs::path labels = labels_name(options);
   const int count = options.count.value_or(1);
-  std::set<path> taken;
+  std::set<fs::path> taken;
   std::vector<VariantFiles> files;
   for (int index = 0; index < count; ++index) {
     const std::string number =
         options.count ? fmt::format("-{:0{}}", index, std::to_string(count - 1).size()) : "";
-    const auto claim = [&](const path& typed) {
+    const auto claim = [&](const fs::path& typed) {
       if (typed.empty()) return typed;
-      path name = with_suffix(typed, number, extension_of(typed));
+      fs::path name = with_suffix(typed, number, extension_of(typed));
       std::error_code error;
-      const path place = weakly_canonical(absolute(name), error);
+      const fs::path place = weakly_canonical(absolute(name), error);
       if (error) refuse("cannot write {}: {}", name.string(), error.message());
       if (inputs.contains(place)) refuse("{} is an input; write to another file", name.string());
       if (exists(place) && !is_regular_file(place)) refuse("{} is not a file", name.string());
