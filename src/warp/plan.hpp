@@ -41,7 +41,6 @@ FRAMEWELL_HOST_DEVICE float share_inside(const SourceAxis& axis, float coordinat
 
 /// The network's channels at a pixel that the fits cover. Beyond a region's outermost pixels, as
 /// beyond a frame's, they repeat.
-template <typename Format>
 FRAMEWELL_HOST_DEVICE Color sample_region(const FramePlan& plan, const ChannelMix& mix, int x,
                                           int y) {
   const auto centre = [](float coordinate, float size) {
@@ -53,8 +52,14 @@ FRAMEWELL_HOST_DEVICE Color sample_region(const FramePlan& plan, const ChannelMi
   const float column = at.x - 0.5F;
   const float row = at.y - 0.5F;
   const Source& source = plan.source;
-  const Color channels =
-      mix_channels(mix, sample<Format>(source, tap_at(source.x, column), tap_at(source.y, row)));
+  const Tap across = tap_at(source.x, column);
+  const Tap down = tap_at(source.y, row);
+  // Only this is compiled for each format. Plain frames share the kernel, and were slower on an
+  // H200 with the lens inlined for every format and pixel.
+  Color color{};
+  with_encoding(source.encoding,
+                [&](auto format) { color = sample<decltype(format)>(source, across, down); });
+  const Color channels = mix_channels(mix, color);
   if (!plan.padded) return channels;
   return blend(mix.padding, channels,
                seen ? share_inside(source.x, column) * share_inside(source.y, row) : 0);

@@ -87,12 +87,10 @@ void finish_row(const RowPair& pair, float weight, const ChannelMix mix, float* 
 }
 
 void warp_row(const FramePlan& plan, const ChannelMix& mix, int y, ColorRow& row) {
-  with_encoding(plan.source.encoding, [&](auto format) {
-    for (int x = plan.x.begin; x < plan.x.end; ++x) {
-      const Color channels = sample_region<decltype(format)>(plan, mix, x, y);
-      for (int channel = 0; channel < 3; ++channel) row[channel][x] = channels[channel];
-    }
-  });
+  for (int x = plan.x.begin; x < plan.x.end; ++x) {
+    const Color channels = sample_region(plan, mix, x, y);
+    for (int channel = 0; channel < 3; ++channel) row[channel][x] = channels[channel];
+  }
 }
 
 void store_row(const std::vector<float>& values, const ImageTarget& target, std::int64_t offset) {

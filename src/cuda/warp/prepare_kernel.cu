@@ -101,7 +101,7 @@ __device__ void prepare_rows(const PrepareArguments& arguments, const FramePlan&
 }
 
 /// A region's rows are slanted, so no two pixels share their taps.
-template <typename Writer, typename Format>
+template <typename Writer>
 __device__ void prepare_region(const PrepareArguments& arguments, const FramePlan& plan) {
   const int x = 2 * (blockIdx.x * block_columns + threadIdx.x);
   if (x >= arguments.width) return;
@@ -111,12 +111,19 @@ __device__ void prepare_region(const PrepareArguments& arguments, const FramePla
   for (int y = top + threadIdx.y; y < bottom; y += block_rows) {
     const auto pixel = [&](int column) {
       return covers(plan.x, column) && covers(plan.y, y)
-                 ? sample_region<Format>(plan, arguments.mix, column, y)
+                 ? sample_region(plan, arguments.mix, column, y)
                  : arguments.mix.padding;
     };
+    Color left{};
+    Color right{};
+#pragma unroll 1
+    for (int column = x; column < x + 2; ++column) {
+      left = right;
+      right = pixel(column);
+    }
     const ImageTarget& target = arguments.target;
-    Writer::write(arguments, blockIdx.z * target.frame_stride + y * target.row_stride, x, pixel(x),
-                  pixel(x + 1));
+    Writer::write(arguments, blockIdx.z * target.frame_stride + y * target.row_stride, x, left,
+                  right);
   }
 }
 
@@ -126,9 +133,7 @@ __global__ void __launch_bounds__(block_columns* block_rows, resident_blocks)
   const FramePlan plan = arguments.plans[blockIdx.z];
   if (plan.region.width > 0) {
     // Read where it lies, since a second copy would cost whole frames their registers.
-    return with_encoding(plan.source.encoding, [&](auto format) {
-      prepare_region<Writer, decltype(format)>(arguments, arguments.plans[blockIdx.z]);
-    });
+    return prepare_region<Writer>(arguments, arguments.plans[blockIdx.z]);
   }
   // Each column of a turned frame is a cache line of its own, so there a warp spans fewer of them.
   constexpr int narrow = block_columns / block_rows;
