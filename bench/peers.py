@@ -23,27 +23,37 @@ def median_ms(call: Callable[[], object]) -> float:
     return statistics.median(times[WARM_UP_REPLAYS:])
 
 
-def compiled_ms(module: nn.Module, x: Tensor) -> float:
+def compile_warm(module: nn.Module, x: Tensor) -> Callable[[Tensor], Tensor]:
     torch.backends.cudnn.benchmark = True
     torch.compiler.reset()
-    compiled = torch.compile(module, dynamic=False, options={"freezing": True})
+    compiled: Callable[[Tensor], Tensor] = torch.compile(
+        module, dynamic=False, options={"freezing": True}
+    )
     stream = torch.cuda.Stream()
     stream.wait_stream(torch.cuda.current_stream())
     with torch.no_grad(), torch.cuda.stream(stream):
         for _ in range(3):
             compiled(x)
     torch.cuda.synchronize()
-    graph = torch.cuda.CUDAGraph()
-    with torch.no_grad(), torch.cuda.graph(graph, stream=stream):
+    return compiled
+
+
+def compiled_ms(module: nn.Module, x: Tensor) -> float:
+    compiled, graph = compile_warm(module, x), torch.cuda.CUDAGraph()
+    with torch.no_grad(), torch.cuda.graph(graph):
         compiled(x)
     return median_ms(graph.replay)
 
 
-def network_ms(name: str, batch: int) -> float:
+def on_gpu(name: str, batch: int) -> tuple[nn.Module, Tensor]:
     net, side = make_network(name)
     x = torch.rand(batch, 3, side, side, device="cuda", dtype=torch.half)
     layout = torch.channels_last
-    return compiled_ms(net.cuda().half().to(memory_format=layout), x.to(memory_format=layout))
+    return net.cuda().half().to(memory_format=layout), x.to(memory_format=layout)
+
+
+def network_ms(name: str, batch: int) -> float:
+    return compiled_ms(*on_gpu(name, batch))
 
 
 class Letterbox(nn.Module):

@@ -12,3 +12,6 @@ target_link_libraries(framewell_bench_warp PRIVATE framewell::framewell)
 # This one uses FFmpeg alone.
 add_executable(bench_nvdec_limit ../bench/nvdec_limit.cpp)
 target_link_libraries(bench_nvdec_limit PRIVATE PkgConfig::FFMPEG Threads::Threads)
+file(GLOB camera_sources CONFIGURE_DEPENDS ../bench/cameras/*.cpp)
+add_executable(bench_cameras ${camera_sources})
+target_link_libraries(bench_cameras PRIVATE framewell::framewell fmt::fmt)
