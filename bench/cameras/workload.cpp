@@ -9,6 +9,10 @@ namespace {
 constexpr std::size_t wanted_cells = 200;
 constexpr std::int64_t box_rows = 4;
 
+/// At full contrast, random weights give hundreds of cells a score of exactly 1.
+const framewell::InputOptions low_contrast{.mean = {{-1.5F, -1.5F, -1.5F}},
+                                           .deviation = {{4, 4, 4}}};
+
 void add_best_scores(const framewell::Tensor& output, std::vector<float>& scores) {
   const std::int64_t cells = output.shape().at(2);
   for (std::int64_t cell = 0; cell < cells; ++cell) {
@@ -31,7 +35,7 @@ std::int64_t sum(const Counts& counts) {
 
 Workload::Workload(const std::string& model_path, std::string clip_path)
     : clip(std::move(clip_path)),
-      model{model_path, {.name = "detector", .max_batch = 32}},
+      model{model_path, {.name = "detector", .max_batch = 32, .input = low_contrast}},
       runtime({.devices = "cuda",
                .log = [](auto /*level*/, std::string_view line) { std::cerr << line << '\n'; }}) {
   const framewell::Engine engine = runtime.load(model.path, model.options);

@@ -7,6 +7,10 @@
 
 #include "engine/fixtures.hpp"
 
+/// A sanitizer has a heap of its own.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" [[gnu::weak]] std::size_t __sanitizer_get_current_allocated_bytes();
+
 namespace framewell::test {
 namespace {
 
@@ -28,6 +32,9 @@ std::array<std::int64_t, 3> bytes_in_use(const Runtime& runtime) {
 }
 
 std::int64_t heap_in_use() {
+  if (__sanitizer_get_current_allocated_bytes != nullptr) {
+    return static_cast<std::int64_t>(__sanitizer_get_current_allocated_bytes());
+  }
   const struct mallinfo2 heap = mallinfo2();
   return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
 }
