@@ -29,7 +29,8 @@ set(host_folders core device graph schedule monitor health warp heads video back
 foreach(folder IN LISTS host_folders)
   add_subdirectory(src/${folder})
 endforeach()
-framewell_shared_library(${host_folders})
+add_subdirectory(src/pipeline/file)
+framewell_shared_library(${host_folders} pipeline_file)
 add_subdirectory(apps/cli)
 add_subdirectory(examples)
 

@@ -1,4 +1,4 @@
-foreach(name detect read_text)
+foreach(name detect feed_frames read_text)
   add_executable(example_${name} ${name}.cpp)
   target_link_libraries(example_${name} PRIVATE framewell::framewell)
 endforeach()

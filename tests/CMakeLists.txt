@@ -1,7 +1,7 @@
 # Test bodies compile several times faster unoptimised, and the code they call stays optimised.
 add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
-foreach(folder support ${host_folders} engine/interpreted cli conformance)
+foreach(folder support ${host_folders} engine/interpreted pipeline/file cli conformance)
   add_subdirectory(${folder})
 endforeach()
 if(FRAMEWELL_CUDA)

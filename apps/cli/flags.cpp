@@ -1,7 +1,5 @@
 #include "cli/flags.hpp"
 
-#include <chrono>
-
 #include <framewell/limits.hpp>
 
 #include "cli/shared_flags.hpp"
@@ -11,73 +9,13 @@ namespace {
 
 using Text = const std::string&;
 
-constexpr float seconds_in_a_day = 86'400;
 constexpr int most_iterations = 1'000'000;
 
 Flag model_file(std::string name, CommonOptions& options) {
   return required(path(std::move(name), "FILE", "The ONNX model", options.model_path));
 }
 
-Flag list(std::string name, std::string value, std::string help, std::vector<std::string>& target) {
-  return {.name = std::move(name),
-          .value = std::move(value),
-          .help = std::move(help),
-          .set = [&target](Text text) { target.push_back(text); },
-          .repeats = true};
-}
-
-FlagGroup source_flags(RunOptions& options) {
-  SourceOptions& source = options.source;
-  using Matrices = std::vector<std::pair<std::string_view, ColorMatrix>>;
-  using Ranges = std::vector<std::pair<std::string_view, ColorRange>>;
-  return {"Sources",
-          {count("--frames", "Stop each source after this many frames", options.frames, INT64_MAX),
-           choice("--color-matrix", "Override the video's tag", source.matrix,
-                  Matrices{{"bt601", ColorMatrix::bt601},
-                           {"bt709", ColorMatrix::bt709},
-                           {"bt2020", ColorMatrix::bt2020}}),
-           choice("--color-range", "Override the video's tag", source.range,
-                  Ranges{{"limited", ColorRange::limited}, {"full", ColorRange::full}}),
-           {"--cpu-decode", "", "Decode on the CPU even where the GPU could",
-            [&source](Text) { source.gpu_decode = false; }},
-           {"--timeout", "SECONDS",
-            fmt::format("How long a camera may stay silent (default {})",
-                        std::chrono::duration<double>(source.timeout).count()),
-            [&source](Text text) {
-              source.timeout = std::chrono::round<std::chrono::milliseconds>(
-                  std::chrono::duration<double>(parse_number(text, 0.001F, seconds_in_a_day)));
-            }}}};
-}
-
 }  // namespace
-
-Usage usage_of(RunOptions& options) {
-  const FlagGroup main{
-      "Options",
-      {required(list("SOURCE", "PATH|URL", "A video, image, folder of images, or RTSP or HTTP URL",
-                     options.sources)),
-       model_file("-m,--model", options),
-       path("-o,--out", "FILE", "Write the lines here, not to standard output", options.out),
-       path("--annotate", "DIR", "Write images and videos with the results drawn on them",
-            options.annotate),
-       path("--save-input", "DIR", "Write what the network sees of each frame, as .npy",
-            options.save_input),
-       json_flag("Give the closing summary as JSON", options)}};
-  FlagGroup results = threshold_flags(options.request);
-  results.flags.push_back(
-      list("--classes", "A,B,...", "Report only these, by name or number", options.classes));
-  FlagGroup device = device_flags(options);
-  device.flags.push_back(count(
-      "--max-batch", fmt::format("Most frames in one batch (default {})", options.model.max_batch),
-      options.model.max_batch, limits::batch));
-  return {"run",
-          "Run videos, images and cameras through a model, into JSON Lines",
-          {main, results, source_flags(options), vision_flags(options.model), device,
-           message_flags(options)},
-          "  framewell run --model yolo.onnx --conf 0.6 door.mp4 photos/\n"
-          "  framewell run --model yolo.onnx --classes person,car --out seen.jsonl rtsp://cam/1\n"
-          "  framewell run --model yolo.onnx --frames 100 --annotate drawn/ door.mp4"};
-}
 
 Usage usage_of(InferOptions& options) {
   const FlagGroup main{

@@ -4,12 +4,12 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <framewell/log.hpp>
 #include <framewell/model.hpp>
-#include <framewell/result.hpp>
-#include <framewell/video.hpp>
+#include <framewell/pipeline.hpp>
 
 namespace framewell::cli {
 
@@ -31,11 +31,14 @@ struct CommonOptions {
 };
 
 struct RunOptions : CommonOptions {
-  std::vector<std::string> sources;
-  SourceOptions source;
-  RequestOptions request;
+  std::vector<std::string> sources;  ///< Without a model, the first is a pipeline file.
+  /// Each flag and its value, in order, so that they can be laid over a pipeline file.
+  std::vector<std::pair<std::string, std::string>> given;
+  RuntimeOptions runtime;
+  SourceSpec source;
+  StageSpec stage;
   std::vector<std::string> classes;  ///< As typed: lists of names and numbers.
-  std::optional<std::int64_t> frames;
+  std::optional<double> health_seconds;
   std::filesystem::path out;
   std::filesystem::path annotate;
   std::filesystem::path save_input;

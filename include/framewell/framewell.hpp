@@ -13,6 +13,7 @@
 #include <framewell/monitor.hpp>
 #include <framewell/own_memory.hpp>
 #include <framewell/pipeline.hpp>
+#include <framewell/pipeline_file.hpp>
 #include <framewell/result.hpp>
 #include <framewell/runtime.hpp>
 #include <framewell/tensor.hpp>

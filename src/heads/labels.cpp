@@ -48,14 +48,19 @@ std::vector<std::string> without_padding(const std::vector<std::string>& entries
 
 }  // namespace
 
-std::string read_labels_text(const std::filesystem::path& path) {
-  std::string bytes = os::read_file(path, max_file_bytes, ErrorCode::invalid_argument);
+std::string read_text(const std::filesystem::path& path, std::string_view kind,
+                      std::int64_t limit) {
+  std::string bytes = os::read_file(path, limit, ErrorCode::invalid_argument);
   if (!looks_like_utf8(bytes)) {
-    fail(ErrorCode::invalid_argument, "the labels file {} is not UTF-8 text; save it as that",
+    fail(ErrorCode::invalid_argument, "the {} file {} is not UTF-8 text; save it as that", kind,
          path.string());
   }
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
   return bytes;
+}
+
+std::string read_labels_text(const std::filesystem::path& path) {
+  return read_text(path, "labels", max_file_bytes);
 }
 
 std::vector<std::string> split_dictionary(std::string_view text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -12,7 +13,8 @@ namespace framewell::heads {
 /// ErrorCode::invalid_argument for a file that is unreadable, empty or in another encoding.
 std::vector<std::string> read_labels(const std::filesystem::path& path);
 
-/// The text of such a file, without its byte order mark.
+/// A UTF-8 file without its byte order mark. `kind` is what a message calls it.
+std::string read_text(const std::filesystem::path& path, std::string_view kind, std::int64_t limit);
 std::string read_labels_text(const std::filesystem::path& path);
 
 /// A recogniser's entries, one a line. Spaces and blank lines are entries too, but for blank lines

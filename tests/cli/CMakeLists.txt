@@ -1,1 +1,1 @@
-framewell_test(cli DEPENDS commands)
+framewell_test(cli DEPENDS commands engine)

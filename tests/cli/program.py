@@ -2,10 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 BINARY = Path(os.environ.get("FRAMEWELL_BIN", Path(__file__).parents[2] / "build/bin/framewell"))
 BINARY = BINARY.absolute()
@@ -64,3 +68,42 @@ def framewell(*arguments: object, **options: Any) -> Outcome:
 
 def run(model: Path, *arguments: object, **options: Any) -> Outcome:
     return framewell("run", "--model", model, *arguments, **options)
+
+
+@contextmanager
+def started(*arguments: object, **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+    """A `framewell run` that goes on beside the test."""
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "bufsize": 0} | options
+    with subprocess.Popen(command("run", *arguments), **options) as process:
+        limit = threading.Timer(PATIENCE, process.kill)
+        limit.start()
+        try:
+            yield process
+        finally:
+            limit.cancel()
+            process.kill()
+
+
+def read_until(stream: IO[bytes], words: str) -> bytes:
+    """The lines up to and with the first that holds these words."""
+    lines: list[bytes] = []
+    while not lines or words.encode() not in lines[-1]:
+        lines.append(stream.readline())
+        assert lines[-1], b"".join(lines[-20:])
+    return b"".join(lines)
+
+
+def finish(process: subprocess.Popen[bytes], already_read: bytes = b"") -> Outcome:
+    out, err = process.communicate(timeout=PATIENCE)
+    return Outcome(process.returncode, (already_read + (out or b"")).decode(), err.decode())
+
+
+def example(name: str, models: dict[str, Path]) -> Path:
+    """A copy of a pipeline in examples/, with a model for each path that ends in its key."""
+    text = (Path(__file__).parents[2] / "examples" / name).read_text()
+    Path("example/models").mkdir(parents=True)
+    for ending, model in models.items():
+        [path] = re.findall(rf'"(models/\S*{ending}\.onnx)"', text)
+        Path("example", path).write_bytes(model.read_bytes())
+    Path("example", name).write_text(text)
+    return Path("example", name)

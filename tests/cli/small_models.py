@@ -37,12 +37,13 @@ def save(
     return path
 
 
-def detector(path: Path, batch: int | str = "N") -> Path:
+def detector(path: Path, batch: int | str = "N", names: Sequence[str] = NAMES) -> Path:
     """In YOLOv8's layout. Whatever it is shown, it finds two cats that overlap, and a dog."""
-    cells = np.zeros((21, 7), np.float32)
-    cells[0] = [8, 16, 8, 8, 0.9, 0, 0]
-    cells[1] = [9, 16, 8, 8, 0.8, 0, 0]
-    cells[2] = [24, 16, 8, 12, 0, 0.5, 0]
+    rows = 4 + len(names)
+    cells = np.zeros((21, rows), np.float32)
+    cells[0, :6] = [8, 16, 8, 8, 0.9, 0]
+    cells[1, :6] = [9, 16, 8, 8, 0.8, 0]
+    cells[2, :6] = [24, 16, 8, 12, 0, 0.5]
     nodes = [
         node("GlobalAveragePool", "images", "mean"),
         node("Conv", "mean zeros cells", "flat"),
@@ -51,13 +52,13 @@ def detector(path: Path, batch: int | str = "N") -> Path:
     weights = {
         "zeros": np.zeros((cells.size, 3, 1, 1), np.float32),
         "cells": cells.T.flatten(),
-        "shape": np.array([-1, 7, 21]),
+        "shape": np.array([-1, rows, 21]),
     }
     inputs, outputs = (
         [tensor("images", [batch, 3, SIDE, SIDE])],
-        [tensor("output0", [batch, 7, 21])],
+        [tensor("output0", [batch, rows, 21])],
     )
-    return save(path, nodes, inputs, outputs, weights, names=json.dumps(NAMES))
+    return save(path, nodes, inputs, outputs, weights, names=json.dumps(names))
 
 
 def colour_meter(path: Path, side: int | str = SIDE, **metadata: str) -> Path:

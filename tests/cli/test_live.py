@@ -1,79 +1,80 @@
 """Cameras, signals, pipes and terminals."""
 
+import fcntl
 import os
 import pty
 import signal
 import socket
-import subprocess
+import termios
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import pytest
 
 import media
 import small_models
-from program import PATIENCE, Outcome, command, framewell, run
+from program import PATIENCE, finish, framewell, read_until, run, started
 
 
-@contextmanager
-def started(model: Path, *arguments: object, **options: Any) -> Iterator[subprocess.Popen[bytes]]:
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "bufsize": 0} | options
-    options.setdefault("preexec_fn", lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
-    with subprocess.Popen(command("run", "--model", model, *arguments), **options) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def finish(process: subprocess.Popen[bytes], already_read: bytes = b"") -> Outcome:
-    out, err = process.communicate(timeout=PATIENCE)
-    return Outcome(process.returncode, (already_read + out).decode(), err.decode())
-
-
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_finishes_the_lines_the_video_and_the_summary(detector: Path, number: int) -> None:
     with (
         media.camera() as host,
-        started(detector, "--json", "--annotate=drawn", f"http://{host}/live") as process,
+        started(
+            "--model", detector, "--json", "--annotate=drawn", f"http://{host}/live"
+        ) as process,
     ):
         first = process.stdout.readline()
         process.send_signal(number)
         outcome = finish(process, first).succeeded()
     assert outcome.summary["interrupted"]
-    assert [line["frame"] for line in outcome.lines] == list(range(outcome.summary["frames"]))
+    frames = [line["frame"] for line in outcome.lines]
+    assert frames == sorted(set(frames))
+    [source] = outcome.summary["sources"]
+    assert len(frames) == source["frames"] == source["received"] - sum(source["drops"].values())
     [video] = Path("drawn").iterdir()
     assert video.name == host.replace(":", "_") + "_live.mp4"
     assert len(run(detector, video).succeeded().lines) == len(outcome.lines) > 0
 
 
-def test_a_hangup_stays_ignored_under_nohup(detector: Path) -> None:
-    nohup = {"preexec_fn": lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)}
+@pytest.mark.parametrize("nohup", [False, True])
+def test_a_closing_terminal_ends_the_run_except_under_nohup(detector: Path, nohup: bool) -> None:
+    screen, terminal = pty.openpty()
+
+    def take_terminal() -> None:
+        os.setsid()
+        fcntl.ioctl(terminal, termios.TIOCSCTTY, 0)
+        signal.signal(signal.SIGHUP, signal.SIG_IGN if nohup else signal.SIG_DFL)
+
     with (
         media.camera() as host,
-        started(detector, "--frames=300", f"http://{host}/", **nohup) as process,
+        started(
+            "-m", detector, f"http://{host}/", stdin=terminal, preexec_fn=take_terminal
+        ) as process,
     ):
-        first = process.stdout.readline()
-        process.send_signal(signal.SIGHUP)
-        assert len(finish(process, first).succeeded().lines) == 300
+        process.stdout.readline()
+        os.close(screen)
+        os.close(terminal)
+        if nohup:
+            read_until(process.stderr, "reloaded detector")
+            process.send_signal(signal.SIGINT)
+        assert "Interrupted after " in finish(process).succeeded().err
 
 
 def test_a_silent_camera_holds_back_neither_its_lines_nor_ctrl_c(detector: Path) -> None:
     with (
         media.camera(frames=100) as host,
-        started(detector, "--timeout=86400", f"http://{host}/") as process,
+        started("--model", detector, "--timeout=86400", f"http://{host}/") as process,
     ):
-        lines = b"".join(process.stdout.readline() for _ in range(100))
+        lines = read_until(process.stdout, '"frame":99,')
         process.send_signal(signal.SIGINT)
         assert finish(process, lines).succeeded().err.startswith("Interrupted after ")
 
 
 def test_a_second_signal_ends_a_run_whose_reader_is_stuck(photo: Path) -> None:
     long_lines = small_models.unary(Path("m.onnx"), "Relu", [1, 3, 256, 256])
-    with started(long_lines, "--head=raw", photo) as process:
+    with started("--model", long_lines, "--head=raw", photo) as process:
         process.stdout.read(1)
         process.send_signal(signal.SIGINT)
         time.sleep(1)
@@ -83,7 +84,7 @@ def test_a_second_signal_ends_a_run_whose_reader_is_stuck(photo: Path) -> None:
 
 
 def test_a_closed_pipe_ends_an_endless_run_quietly(detector: Path) -> None:
-    with media.camera() as host, started(detector, f"http://{host}/") as process:
+    with media.camera() as host, started("--model", detector, f"http://{host}/") as process:
         assert process.stdout.readline()
         process.stdout.close()
         assert process.wait(PATIENCE) == 0
@@ -92,7 +93,7 @@ def test_a_closed_pipe_ends_an_endless_run_quietly(detector: Path) -> None:
 
 def test_a_camera_that_times_out_does_not_stop_the_others(detector: Path, video: Path) -> None:
     with media.camera(frames=0) as host:
-        outcome = run(detector, "--timeout=0.2", f"http://{host}/", video)
+        outcome = run(detector, "--timeout=0.2", "--no-reconnect", f"http://{host}/", video)
     assert (outcome.status, len(outcome.lines)) == (1, 12)
     [error] = outcome.errors
     assert host in error
@@ -102,7 +103,10 @@ def test_a_camera_that_times_out_does_not_stop_the_others(detector: Path, video:
 def test_progress_shows_on_a_terminal_and_is_erased(detector: Path) -> None:
     screen, terminal = pty.openpty()
     shown = b""
-    with media.camera() as host, started(detector, f"http://{host}/", stderr=terminal) as process:
+    with (
+        media.camera() as host,
+        started("--model", detector, f"http://{host}/", stderr=terminal) as process,
+    ):
         os.close(terminal)
         while b"1 source running" not in shown:
             shown += os.read(screen, 4096)
@@ -123,6 +127,7 @@ def test_no_output_shows_a_password(detector: Path, password: str) -> None:
         url = f"http://admin:{password}@{host}/live?password=hunter2"
         absent = f"admin:{password}@127.0.0.1:{deaf.getsockname()[1]}/1"
         options = ["--verbose", "--json", "--frames=2", "--annotate=drawn", "--save-input=seen"]
+        options.append("--no-reconnect")
         outcome = run(detector, *options, url, f"rtsp://{absent}", f"rtsp:/{absent}", absent)
         mistakes = [
             framewell(url),

@@ -195,3 +195,17 @@ def test_the_summary_says_when_a_model_ran_singly(detector: Path, photo: Path) -
     assert "own buffers" in summary
     assert "singly" not in run(fixed, "--max-batch=1", photo).succeeded().err
     assert "singly" not in run(detector, photo).succeeded().err
+
+
+def test_track_gives_each_detection_an_id_that_lasts(detector: Path, video: Path) -> None:
+    lines = run(detector, "--track", video).succeeded().lines
+    [(cat, dog)] = {tuple(found["track"] for found in line["detections"]) for line in lines}
+    assert cat != dog
+
+
+def test_a_correction_reaches_the_boxes_and_the_saved_input(detector: Path, photo: Path) -> None:
+    right_half = "--perspective=64,0,128,0,128,64,64,64"
+    [line] = run(detector, right_half, "--save-input=seen", photo).succeeded().lines
+    assert line["detections"][0]["box"] == pytest.approx([72, 24, 88, 40], abs=0.6)
+    # A square needs no letterbox.
+    assert np.allclose(np.load("seen/photo.npy")[0].T * 255, [10, 20, 30], atol=0.01)

@@ -3,8 +3,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import media
 import small_models
-from program import run
+from program import example, framewell, run
 from small_models import node, tensor
 
 
@@ -46,6 +47,16 @@ def test_text_is_printed(reader: Path, photo: Path, device: str) -> None:
     [result] = run(reader, *options, "--labels=dictionary.txt", photo).succeeded().lines
     assert result["text"] == "語"
     assert result["score"] == pytest.approx(0.36, abs=0.01)
+
+
+def test_the_example_reads_each_line_that_it_finds(finder: Path, reader: Path, device: str) -> None:
+    photo = media.write_png(Path("green.png"), (0, 200, 0))
+    pipeline = example("read_text.toml", {"det_infer": finder, "rec_infer": reader})
+    [line] = (
+        framewell("run", pipeline, photo, f"--device={device}", "--max-batch=2").succeeded().lines
+    )
+    [found] = line["stages"]["lines"]["lines"]
+    assert (found["score"], found["stages"]["words"]["text"]) == (0.75, "é")
 
 
 @pytest.mark.parametrize(

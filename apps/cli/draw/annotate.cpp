@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
-
-#include <fmt/core.h>
 
 #include "cli/draw/canvas.hpp"
+#include "cli/draw/caption.hpp"
 #include "cli/draw/font.hpp"
 
 namespace framewell::cli {
@@ -27,14 +25,6 @@ constexpr int furthest_rows = 3;
 constexpr int pixels_per_dot = 270;
 
 Color color_of(int class_id) { return palette[static_cast<unsigned>(class_id) % palette.size()]; }
-
-// A name that the font cannot spell gives way to the class's number.
-std::string caption(int class_id, float score, const std::vector<std::string>& labels) {
-  const bool named = class_id >= 0 && class_id < std::ssize(labels) &&
-                     std::all_of(labels[class_id].begin(), labels[class_id].end(), font::has);
-  return named ? fmt::format("{:.40} {:.2f}", labels[class_id], score)
-               : fmt::format("#{} {:.2f}", class_id, score);
-}
 
 int pixel(float position, int side) {
   return static_cast<int>(std::lround(std::fmin(std::fmax(position, 0), side)));
@@ -104,29 +94,48 @@ void outline(Canvas& canvas, const Quad& quad, int thickness, Color color) {
   }
 }
 
+void draw_findings(Canvas& canvas, std::vector<Tag>& tags, const StageResult& stage, int scale) {
+  const Result& result = stage.result;
+  for (std::size_t index = 0; index < result.detections.size(); ++index) {
+    const Detection& found = result.detections[index];
+    const Area area = area_of(found.box, canvas);
+    outline(canvas, area, scale, color_of(found.class_id));
+    add_tag(tags, canvas, area.left, area.top - tag_height * scale, scale,
+            finding_caption(stage, index), color_of(found.class_id));
+  }
+  for (std::size_t index = 0; index < result.lines.size(); ++index) {
+    const Quad& quad = result.lines[index].quad;
+    outline(canvas, quad, scale, color_of(0));
+    if (std::string text = finding_caption(stage, index); !text.empty()) {
+      add_tag(tags, canvas, pixel(quad.corners[0].x, canvas.width()),
+              pixel(std::min(quad.corners[0].y, quad.corners[1].y), canvas.height()) -
+                  tag_height * scale,
+              scale, std::move(text), color_of(0));
+    }
+  }
+  for (const std::vector<StageResult>& later : stage.parts) {
+    for (const StageResult& part : later) draw_findings(canvas, tags, part, scale);
+  }
+}
+
 }  // namespace
 
-Frame annotated(const Frame& rgb, const Result& result, const std::vector<std::string>& labels) {
+Frame annotated(const Frame& rgb, const std::vector<StageResult>& stages) {
   Canvas canvas(rgb);
   const int shorter_side = std::min(canvas.width(), canvas.height());
   const int scale = std::max((shorter_side + pixels_per_dot / 2) / pixels_per_dot, 1);
   std::vector<Tag> tags;
-  for (const Detection& found : result.detections) {
-    const Area area = area_of(found.box, canvas);
-    outline(canvas, area, scale, color_of(found.class_id));
-    add_tag(tags, canvas, area.left, area.top - tag_height * scale, scale,
-            caption(found.class_id, found.score, labels), color_of(found.class_id));
-  }
-  for (const ClassScore& entry : result.classes) {
-    add_tag(tags, canvas, 0, static_cast<int>(tags.size()) * tag_height * scale, scale,
-            caption(entry.class_id, entry.score, labels), color_of(entry.class_id));
-  }
-  for (const TextLine& line : result.lines) outline(canvas, line.quad, scale, color_of(0));
-  if (std::string text = result.text.utf8; !text.empty()) {
-    // One mark for each character that the font lacks, however many bytes it has.
-    std::erase_if(text, [](char byte) { return (byte & 0xC0) == 0x80; });
-    std::ranges::replace_if(text, std::not_fn(font::has), '?');
-    add_tag(tags, canvas, 0, 0, scale, std::move(text), color_of(0));
+  int rows = 0;
+  const auto add_row = [&](std::string text, int class_id) {
+    add_tag(tags, canvas, 0, rows++ * tag_height * scale, scale, std::move(text),
+            color_of(class_id));
+  };
+  for (const StageResult& stage : stages) {
+    draw_findings(canvas, tags, stage, scale);
+    for (const ClassScore& entry : stage.result.classes) {
+      add_row(class_caption(stage.result, entry.class_id, entry.score), entry.class_id);
+    }
+    if (!stage.result.text.utf8.empty()) add_row(text_caption(stage.result.text.utf8), 0);
   }
   // The best is drawn last, on top of any that found no room.
   for (auto tag = tags.rbegin(); tag != tags.rend(); ++tag) {

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include <framewell/frame.hpp>
-#include <framewell/result.hpp>
+#include <framewell/pipeline.hpp>
 
 namespace framewell::cli {
 
-/// A copy of a host RGB frame with the result's boxes, or its classes, drawn on it.
-Frame annotated(const Frame& rgb, const Result& result, const std::vector<std::string>& labels);
+/// A copy of a host RGB frame with the stages' boxes, tracks, classes and text drawn on it.
+Frame annotated(const Frame& rgb, const std::vector<StageResult>& stages);
 
 }  // namespace framewell::cli

@@ -47,13 +47,16 @@ Console::~Console() {
 void Console::log(LogLevel level, std::string_view text) {
   if (level < level_) return;
   constexpr std::array<std::string_view, 4> prefixes{"debug: ", "", "warning: ", "error: "};
+  say(fmt::format("{}{}", prefixes.at(static_cast<std::size_t>(level)), text));
+}
+
+void Console::say(std::string_view text) {
   // Within a sentence it is not clear where a URL ends, but an argument's ends are known.
   std::string message(text);
   for (const std::string& secret : secret_arguments_) {
     replace_all(message, secret, redacted(secret));
   }
-  print(fmt::format("framewell: {}{}\n", prefixes.at(static_cast<std::size_t>(level)),
-                    printable(without_passwords(message))));
+  print(fmt::format("framewell: {}\n", printable(without_passwords(message))));
 }
 
 void Console::print(std::string_view text) {
@@ -61,7 +64,7 @@ void Console::print(std::string_view text) {
 }
 
 void Console::progress(std::string_view ascii) {
-  if (!on_terminal_ || level_ == LogLevel::error) return;
+  if (!on_terminal_ || quiet()) return;
   const std::lock_guard lock(mutex_);
   if (ascii.empty() && progress_.empty()) return;
   // A line that wrapped could not be erased.

@@ -24,6 +24,9 @@ class Console {
 
   /// One line, whatever the text holds.
   void log(LogLevel level, std::string_view text);
+  /// The same, without a level's prefix and at any level.
+  void say(std::string_view text);
+  bool quiet() const noexcept { return level_ == LogLevel::error; }
   /// Text that is already fit for a terminal.
   void print(std::string_view text);
   /// Replaces the progress line, or with no text removes it.

@@ -1,6 +1,7 @@
 #include "cli/io/json.hpp"
 
-#include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 
 namespace framewell::cli {
@@ -14,13 +15,6 @@ std::string shortest(Number number) {
   return text;
 }
 
-// Nearly every key is one of ours, which need no escaping.
-std::string key_text(std::string_view key) {
-  const bool plain = std::all_of(key.begin(), key.end(),
-                                 [](char c) { return (c >= 'a' && c <= 'z') || c == '_'; });
-  return plain ? fmt::format("\"{}\"", key) : json_string(key);
-}
-
 }  // namespace
 
 Json::Json(float number) : text_(shortest(number)) {}
@@ -28,8 +22,20 @@ Json::Json(float number) : text_(shortest(number)) {}
 Json::Json(double number) : text_(shortest(number)) {}
 
 Json Json::rounded(double number, int decimals) {
-  const double steps = std::pow(10.0, decimals);
-  return std::round(number * steps) / steps + 0.0;  // The sum turns -0.0 into 0.0.
+  std::int64_t scale = 1;
+  for (int place = 0; place < decimals; ++place) scale *= 10;
+  const double steps = std::round(number * static_cast<double>(scale));
+  if (!(std::abs(steps) < 1e15)) return number;
+  // Result lines are mostly these, and whole numbers print several times faster.
+  const auto size = static_cast<std::int64_t>(std::abs(steps));
+  std::array<char, 48> digits{'-'};
+  char* const point = std::to_chars(digits.data() + 1, digits.data() + 24, size / scale).ptr;
+  char* end = std::to_chars(point, point + 24, (scale + size % scale) * 10).ptr;
+  *point = '.';
+  while (end - point > 2 && end[-1] == '0') --end;
+  Json json;
+  json.text_.assign(digits.data() + (steps < 0 ? 0 : 1), end);
+  return json;
 }
 
 Json Json::object(std::initializer_list<std::pair<std::string_view, Json>> members) {
@@ -40,7 +46,9 @@ Json Json::object(std::initializer_list<std::pair<std::string_view, Json>> membe
 }
 
 Json& Json::add(std::string_view key, const Json& value) {
-  insert(key_text(key) + ':' + value.text_);
+  text_.pop_back();
+  if (text_.size() > 1) text_ += ',';
+  text_.append(json_string(key)).append(1, ':').append(value.text_) += '}';
   return *this;
 }
 

@@ -1,5 +1,6 @@
 #include "cli/io/text.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include <fmt/core.h>
@@ -45,16 +46,27 @@ std::string valid_utf8(std::string_view text) {
 
 std::string printable(std::string_view text) { return escape_controls(valid_utf8(text)); }
 
-std::string json_string(std::string_view text) { return escape_controls(dump(text)); }
+std::string json_string(std::string_view text) {
+  // Nearly every key and label needs no escaping.
+  const auto plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (!std::all_of(text.begin(), text.end(), plain)) return escape_controls(dump(text));
+  std::string quoted(text.size() + 2, '"');
+  text.copy(quoted.data() + 1, text.size());
+  return quoted;
+}
 
 std::string redacted(const std::string& argument) {
   constexpr std::string_view mark = "://";
   std::error_code ignored;
   if (std::filesystem::exists(argument, ignored)) return argument;
-  if (argument.find(mark) != std::string::npos || argument.find('@') == std::string::npos) {
-    return without_passwords(argument);
-  }
-  return without_passwords(std::string(mark) + argument).substr(mark.size());
+  const bool lacks_mark =
+      argument.find(mark) == std::string::npos && argument.find('@') != std::string::npos;
+  // A space would end the URL. No argument holds a null character, which stands in for it.
+  std::string url = lacks_mark ? std::string(mark) + argument : argument;
+  std::replace(url.begin(), url.end(), ' ', '\0');
+  url = without_passwords(url).substr(lacks_mark ? mark.size() : 0);
+  std::replace(url.begin(), url.end(), '\0', ' ');
+  return url;
 }
 
 std::string shape_text(const Shape& shape) {

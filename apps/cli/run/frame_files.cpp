@@ -43,7 +43,8 @@ std::string image_extension(const fs::path& original) {
 
 }  // namespace
 
-std::vector<std::string> output_names(const RunOptions& options, const FileSet& kept) {
+std::vector<std::string> output_names(const Plan& plan, const RunOptions& options,
+                                      const FileSet& kept) {
   const auto forbidden = [&](const std::string& name) {
     for (const fs::path& folder : {options.annotate, options.save_input}) {
       for (const char* extension : extensions) {
@@ -54,9 +55,12 @@ std::vector<std::string> output_names(const RunOptions& options, const FileSet& 
   };
   UniqueNames unique;
   std::vector<std::string> names;
-  names.reserve(options.sources.size());
-  for (const std::string& source : options.sources) {
-    names.push_back(unique.claim(safe_name(stem_of(source)), forbidden));
+  names.reserve(plan.sources.size());
+  for (const auto& [spec, label] : plan.sources) {
+    const bool is_location =
+        label.find("://") != std::string::npos || spec.location.ends_with(label);
+    names.push_back(
+        unique.claim(safe_name(is_location ? stem_of(spec.location) : label), forbidden));
   }
   return names;
 }
@@ -65,9 +69,9 @@ FrameFiles::FrameFiles(const RunOptions& options, const FileSet& kept, std::stri
                        SourceInfo source)
     : options_(options), kept_(kept), name_(std::move(name)), source_(std::move(source)) {}
 
-void FrameFiles::annotate(const Runtime& runtime, const ModelInfo& model,
-                          const SourceFrame& picture, const Result& result) {
-  const Frame drawn = annotated(runtime.to_rgb(picture.frame), result, model.labels);
+void FrameFiles::annotate(const Runtime& runtime, const FrameResult& frame) {
+  const SourceFrame& picture = frame.picture;
+  const Frame drawn = annotated(runtime.to_rgb(picture.frame), frame.stages);
   if (source_.still) {
     const std::string extension =
         image_extension(picture.file.empty() ? source_.name : picture.file);
@@ -81,9 +85,10 @@ void FrameFiles::annotate(const Runtime& runtime, const ModelInfo& model,
   video_->write(drawn, picture.time);
 }
 
-void FrameFiles::save_input(const Engine& engine, const SourceFrame& picture) {
+void FrameFiles::save_input(const Engine& engine, const SourceFrame& picture,
+                            const Correction& correction) {
   write_npy(path_for(options_.save_input, input_names_, picture, ".npy"),
-            engine.prepare(picture.frame));
+            engine.prepare(picture.frame, std::nullopt, correction));
 }
 
 void FrameFiles::close() {

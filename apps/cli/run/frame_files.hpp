@@ -8,21 +8,21 @@
 #include <framewell/runtime.hpp>
 
 #include "cli/io/file_names.hpp"
-#include "cli/options.hpp"
+#include "cli/run/plan.hpp"
 
 namespace framewell::cli {
 
 /// For each source, a name of its own under which no file of `kept` would be written over.
-std::vector<std::string> output_names(const RunOptions& options, const FileSet& kept);
+std::vector<std::string> output_names(const Plan& plan, const RunOptions& options,
+                                      const FileSet& kept);
 
 /// Writes one source's files for --annotate and --save-input.
 class FrameFiles {
  public:
   FrameFiles(const RunOptions& options, const FileSet& kept, std::string name, SourceInfo source);
 
-  void annotate(const Runtime& runtime, const ModelInfo& model, const SourceFrame& picture,
-                const Result& result);
-  void save_input(const Engine& engine, const SourceFrame& picture);
+  void annotate(const Runtime& runtime, const FrameResult& frame);
+  void save_input(const Engine& engine, const SourceFrame& picture, const Correction& correction);
   void close();
 
  private:

@@ -1,123 +1,100 @@
 #include "cli/run/result_line.hpp"
 
-#include <cmath>
-#include <cstdint>
+#include "cli/run/raw_outputs.hpp"
 
 namespace framewell::cli {
 namespace {
-
-float half_to_float(std::uint16_t bits) {
-  const int exponent = bits >> 10 & 0x1f;
-  const auto fraction = static_cast<float>(bits & 0x3ff);
-  if (exponent == 0x1f) return NAN;  // JSON does not tell it from an infinity.
-  const float size =
-      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-  return (bits & 0x8000) != 0 ? -size : size;
-}
-
-template <typename Element>
-std::span<const Element> elements(const Tensor& tensor) {
-  const std::span<const std::byte> bytes = tensor.bytes();
-  return {reinterpret_cast<const Element*>(bytes.data()), bytes.size() / sizeof(Element)};
-}
-
-Json values_json(const Tensor& tensor) {
-  switch (tensor.type()) {
-    case DataType::float32:
-      return Json::array(elements<float>(tensor));
-    case DataType::float16:
-      return Json::array(elements<std::uint16_t>(tensor), half_to_float);
-    case DataType::float64:
-      return Json::array(elements<double>(tensor));
-    case DataType::int8:
-      return Json::array(elements<std::int8_t>(tensor));
-    case DataType::int16:
-      return Json::array(elements<std::int16_t>(tensor));
-    case DataType::int32:
-      return Json::array(elements<std::int32_t>(tensor));
-    case DataType::int64:
-      return Json::array(elements<std::int64_t>(tensor));
-    case DataType::uint8:
-      return Json::array(elements<std::uint8_t>(tensor));
-    case DataType::uint16:
-      return Json::array(elements<std::uint16_t>(tensor));
-    case DataType::uint32:
-      return Json::array(elements<std::uint32_t>(tensor));
-    case DataType::uint64:
-      return Json::array(elements<std::uint64_t>(tensor));
-    case DataType::boolean:
-      return Json::array(elements<std::uint8_t>(tensor), [](std::uint8_t bit) { return bit != 0; });
-  }
-  return {};
-}
-
-Json outputs_json(const NamedTensors& outputs) {
-  Json named = Json::object();
-  for (const auto& [name, tensor] : outputs) {
-    named.add(name, Json::object({{"type", to_string(tensor.type())},
-                                  {"shape", Json::array(tensor.shape())},
-                                  {"data", values_json(tensor)}}));
-  }
-  return named;
-}
 
 Json box_json(const Box& box) {
   return Json::array(std::array{box.left, box.top, box.right, box.bottom},
                      [](float side) { return Json::rounded(side, 1); });
 }
 
-Json text_line_json(const TextLine& line) {
-  const auto point = [](const Point& at) {
+Json quad_json(const Quad& quad) {
+  return Json::array(quad.corners, [](const Point& at) {
     return Json::array(std::array{at.x, at.y}, [](float side) { return Json::rounded(side, 1); });
+  });
+}
+
+Json class_json(const ModelInfo& model, int class_id, const Json& score) {
+  const bool named = class_id >= 0 && class_id < std::ssize(model.labels);
+  Json entry = Json::object();
+  entry.add("label", named ? Json(model.labels[class_id]) : Json(std::to_string(class_id)))
+      .add("class", class_id)
+      .add("score", score);
+  return entry;
+}
+
+Json stages_json(const std::vector<StageResult>& stages);
+
+/// Each box or line of text, with its track and what later stages made of it.
+template <typename Finding, typename Convert>
+Json findings_json(const StageResult& stage, const std::vector<Finding>& findings,
+                   const Convert& convert) {
+  return Json::array(findings, [&](const Finding& finding) {
+    const auto index = static_cast<std::size_t>(&finding - findings.data());
+    Json entry = convert(finding);
+    if (index < stage.tracks.size()) entry.add("track", stage.tracks[index]);
+    if (index < stage.parts.size()) entry.add("stages", stages_json(stage.parts[index]));
+    return entry;
+  });
+}
+
+Json& add_result(Json& object, const StageResult& stage) {
+  const Result& result = stage.result;
+  if (result.error) return object.add("error", to_string(result.error->code()));
+  const ModelInfo& model = *result.model;
+  const auto detection = [&](const Detection& found) {
+    Json entry = class_json(model, found.class_id, Json::rounded(found.score, 4));
+    entry.add("box", box_json(found.box));
+    return entry;
   };
-  return Json::object(
-      {{"score", Json::rounded(line.score, 4)}, {"quad", Json::array(line.quad.corners, point)}});
+  const auto ranked = [&](const ClassScore& entry) {
+    return class_json(model, entry.class_id, entry.score);
+  };
+  const auto text_line = [](const TextLine& line) {
+    return Json::object({{"score", Json::rounded(line.score, 4)}, {"quad", quad_json(line.quad)}});
+  };
+  switch (model.head.value_or(Head::raw)) {
+    case Head::classification:
+      return object.add("classes", Json::array(result.classes, ranked));
+    case Head::embedding:
+      return object.add("embedding", Json::array(result.embedding));
+    case Head::db:
+      return object.add("lines", findings_json(stage, result.lines, text_line));
+    case Head::ctc:
+      return object.add("text", result.text.utf8).add("score", Json::rounded(result.text.score, 4));
+    case Head::raw:
+      return object.add("outputs", outputs_json(result.outputs));
+    default:
+      return object.add("detections", findings_json(stage, result.detections, detection));
+  }
+}
+
+Json stages_json(const std::vector<StageResult>& stages) {
+  Json named = Json::object();
+  for (const StageResult& stage : stages) {
+    Json object = Json::object();
+    add_result(object, stage);
+    if (stage.repeated) object.add("repeated", true);
+    named.add(stage.stage, object);
+  }
+  return named;
 }
 
 }  // namespace
 
-ResultLines::ResultLines(Head head, const std::vector<std::string>& labels)
-    : head_(head), labels_(labels.begin(), labels.end()) {}
-
-std::string ResultLines::line(const Json& source, const SourceFrame& picture,
-                              const Result& result) const {
+std::string result_line(const Json& source, const FrameResult& frame, bool name_stages) {
+  const SourceFrame& picture = frame.picture;
   Json line = Json::object({{"source", source}});
   if (!picture.file.empty()) line.add("file", picture.file);
   line.add("frame", picture.index)
       .add("time", Json::rounded(picture.time, 6))
       .add("width", picture.frame.width())
       .add("height", picture.frame.height());
-
-  const auto detection = [this](const Detection& found) {
-    return scored_class(found.class_id, Json::rounded(found.score, 4))
-        .add("box", box_json(found.box));
-  };
-  const auto ranked = [this](const ClassScore& entry) {
-    return scored_class(entry.class_id, entry.score);
-  };
-  switch (head_) {
-    case Head::classification:
-      return line.add("classes", Json::array(result.classes, ranked)).line();
-    case Head::embedding:
-      return line.add("embedding", Json::array(result.embedding)).line();
-    case Head::db:
-      return line.add("lines", Json::array(result.lines, text_line_json)).line();
-    case Head::ctc:
-      return line.add("text", result.text.utf8)
-          .add("score", Json::rounded(result.text.score, 4))
-          .line();
-    case Head::raw:
-      return line.add("outputs", outputs_json(result.outputs)).line();
-    default:
-      return line.add("detections", Json::array(result.detections, detection)).line();
-  }
-}
-
-Json ResultLines::scored_class(int class_id, const Json& score) const {
-  const bool named = class_id >= 0 && class_id < std::ssize(labels_);
-  return Json::object({{"label", named ? labels_[class_id] : Json(std::to_string(class_id))},
-                       {"class", class_id},
-                       {"score", score}});
+  return (name_stages ? line.add("stages", stages_json(frame.stages))
+                      : add_result(line, frame.stages.at(0)))
+      .line();
 }
 
 }  // namespace framewell::cli

@@ -1,26 +1,33 @@
 #include "cli/run/scoreboard.hpp"
 
+#include <algorithm>
 #include <utility>
-
-#include "cli/io/text.hpp"
 
 namespace framewell::cli {
 
-Scoreboard::Scoreboard(const std::vector<std::string>& sources, Console& console)
-    : console_(console), running_(static_cast<int>(sources.size())) {
-  for (const std::string& source : sources) {
-    tally_.sources.push_back({.name = redacted(source)});
+Scoreboard::Scoreboard(const Plan& plan, Console& console)
+    : plan_(plan), console_(console), troubles_(plan.sources.size()) {
+  for (const PlannedSource& source : plan.sources) tally_.sources.push_back({.name = source.label});
+}
+
+void Scoreboard::source_opened(std::size_t source, const SourceInfo& info) {
+  const SourceSpec& spec = plan_.sources[source].spec;
+  const std::int64_t count = spec.options.loop || spec.max_fps || info.live ? 0 : info.frame_count;
+  const std::int64_t wanted = spec.frames.value_or(count);
+  const std::lock_guard lock(mutex_);
+  tally_.sources[source].expected_frames = count > 0 ? std::min(wanted, count) : wanted;
+  troubles_[source].reconnects =
+      spec.options.reconnect && spec.location.find("://") != std::string::npos;
+  if (info.live) has_cameras_ = true;
+}
+
+void Scoreboard::count_frame(std::size_t source, const FrameResult& frame) {
+  const std::lock_guard lock(mutex_);
+  tally_.add(source, frame);
+  if (Trouble& trouble = troubles_[source]; !trouble.lasting) {
+    tally_.sources[source].failed = false;
+    trouble.said.clear();
   }
-}
-
-void Scoreboard::expect_frames(std::size_t source, std::int64_t frames) {
-  const std::lock_guard lock(mutex_);
-  tally_.sources[source].expected_frames = frames;
-}
-
-void Scoreboard::count_frame(std::size_t source, const Timing& timing) {
-  const std::lock_guard lock(mutex_);
-  tally_.add(source, timing);
 }
 
 void Scoreboard::reading_failed(std::size_t source, const Error& error) {
@@ -29,17 +36,17 @@ void Scoreboard::reading_failed(std::size_t source, const Error& error) {
 }
 
 void Scoreboard::inference_failed(std::size_t source, const Error& error) {
-  // A decoded frame is valid, so a refusal is about the options, which all requests share.
-  if (error.code() == ErrorCode::device_lost || error.code() == ErrorCode::invalid_argument) {
-    return abandon(error);
-  }
+  // These are drops, which the runtime counts.
+  if (error.code() == ErrorCode::deadline_exceeded || error.code() == ErrorCode::queue_full) return;
+  // A decoded frame is valid, so a refusal is about the flags, which all requests share.
+  const bool refused = error.code() == ErrorCode::invalid_argument && plan_.file.empty();
+  if (error.code() == ErrorCode::device_lost || refused) return abandon(error);
   report(source, error, true);
 }
 
 void Scoreboard::source_ended(std::size_t source) {
   const std::lock_guard lock(mutex_);
   tally_.sources[source].ended = true;
-  if (--running_ == 0) ended_.notify_all();
 }
 
 void Scoreboard::abandon(const std::optional<Error>& cause) {
@@ -52,11 +59,6 @@ std::optional<Error> Scoreboard::cause() const {
   return cause_;
 }
 
-bool Scoreboard::wait_for_end(std::chrono::milliseconds longest) {
-  std::unique_lock lock(mutex_);
-  return ended_.wait_for(lock, longest, [this] { return running_ == 0; });
-}
-
 Tally Scoreboard::tally() const {
   const std::lock_guard lock(mutex_);
   return tally_;
@@ -66,11 +68,18 @@ void Scoreboard::report(std::size_t source, const Error& error, bool in_inferenc
   if (abandoned_) return;
   std::unique_lock lock(mutex_);
   SourceTally& entry = tally_.sources[source];
+  Trouble& trouble = troubles_[source];
   // A source names itself in its errors.
   const std::string message = (in_inference ? entry.name + ": " : "") + error.what();
   tally_.inference_failed = tally_.inference_failed || in_inference;
   ++entry.errors;
-  const bool repeated = std::exchange(entry.last_error, message) == message;
+  entry.failed = true;
+  entry.last_error = message;
+  const bool outage = trouble.reconnects && !in_inference;
+  trouble.lasting = trouble.lasting || !outage;
+  // Each try ends its message with another wait.
+  const std::string cause = outage ? message.substr(0, message.rfind(';')) : message;
+  const bool repeated = std::exchange(trouble.said, cause) == cause;
   lock.unlock();
   if (!repeated) console_.log(LogLevel::error, message);
 }

@@ -1,25 +1,24 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
-#include <condition_variable>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/io/console.hpp"
+#include "cli/run/plan.hpp"
 #include "cli/run/tally.hpp"
 
 namespace framewell::cli {
 
-/// Where the sources' threads report, and learn that the run is over. Safe from any thread.
+/// Where a run's frames and failures are counted, and its end is decided. Safe from any thread.
 class Scoreboard {
  public:
-  Scoreboard(const std::vector<std::string>& sources, Console& console);
+  Scoreboard(const Plan& plan, Console& console);
 
-  void expect_frames(std::size_t source, std::int64_t frames);
-  void count_frame(std::size_t source, const Timing& timing);
+  void source_opened(std::size_t source, const SourceInfo& info);
+  void count_frame(std::size_t source, const FrameResult& frame);
   /// The run goes on after these two, unless every later frame would fail too.
   void reading_failed(std::size_t source, const Error& error);
   void inference_failed(std::size_t source, const Error& error);
@@ -30,21 +29,26 @@ class Scoreboard {
   bool abandoned() const noexcept { return abandoned_; }
   std::optional<Error> cause() const;
 
-  int running_sources() const noexcept { return running_; }
-  /// Returns whether all sources have ended.
-  bool wait_for_end(std::chrono::milliseconds longest);
+  bool has_cameras() const noexcept { return has_cameras_; }
   Tally tally() const;
 
  private:
+  struct Trouble {
+    bool reconnects = false;
+    bool lasting = false;  ///< A later frame does not make it good.
+    std::string said;
+  };
+
   void report(std::size_t source, const Error& error, bool in_inference);
 
+  const Plan& plan_;
   Console& console_;
   mutable std::mutex mutex_;
-  std::condition_variable ended_;
   Tally tally_;
+  std::vector<Trouble> troubles_;
   std::optional<Error> cause_;
   std::atomic<bool> abandoned_ = false;
-  std::atomic<int> running_;
+  std::atomic<bool> has_cameras_ = false;
 };
 
 }  // namespace framewell::cli

@@ -4,19 +4,24 @@
 
 namespace framewell::cli {
 
-void Tally::add(std::size_t source, const Timing& timing) {
+void Tally::add(std::size_t source, const FrameResult& frame) {
   ++frames;
   ++sources[source].frames;
-  for (std::size_t i = 0; i < stages.size(); ++i) latency[i].add(timing.*stages[i].ms);
+  for (const StageResult& stage : frame.stages) {
+    if (stage.result.error) continue;
+    Timing timing = stage.result.timing;
+    timing.total_ms = frame.total_ms;
+    for (std::size_t i = 0; i < phases.size(); ++i) latency[i].add(timing.*phases[i].ms);
+  }
 }
 
-std::int64_t Tally::sources_with_errors() const {
+std::int64_t Tally::failed_sources() const {
   return std::count_if(sources.begin(), sources.end(),
-                       [](const SourceTally& source) { return source.errors > 0; });
+                       [](const SourceTally& source) { return source.failed; });
 }
 
 ExitStatus Tally::status() const {
-  const std::int64_t failed = sources_with_errors();
+  const std::int64_t failed = failed_sources();
   if (failed == 0) return ExitStatus::done;
   const bool none_readable = frames == 0 && failed == std::ssize(sources) && !inference_failed;
   return none_readable ? ExitStatus::bad_input : ExitStatus::failed;

@@ -6,19 +6,18 @@
 #include <string_view>
 #include <vector>
 
-#include <framewell/result.hpp>
+#include <framewell/pipeline.hpp>
 
-#include "cli/run/histogram.hpp"
 #include "cli/status.hpp"
 
 namespace framewell::cli {
 
-struct Stage {
+struct Phase {
   std::string_view name;
   double Timing::*ms;
 };
 
-inline constexpr std::array<Stage, 5> stages{{{"queue", &Timing::queue_ms},
+inline constexpr std::array<Phase, 5> phases{{{"queue", &Timing::queue_ms},
                                               {"prepare", &Timing::prepare_ms},
                                               {"network", &Timing::network_ms},
                                               {"head", &Timing::head_ms},
@@ -30,6 +29,7 @@ struct SourceTally {
   std::int64_t frames = 0;
   std::int64_t errors = 0;
   std::string last_error;
+  bool failed = false;  ///< It had errors, other than an outage that it came back from.
   bool ended = false;
 };
 
@@ -37,12 +37,13 @@ struct SourceTally {
 struct Tally {
   std::vector<SourceTally> sources;
   std::int64_t frames = 0;
-  std::array<Histogram, stages.size()> latency;
+  /// Of the stages that run on whole frames. The total is the frame's.
+  std::array<Histogram, phases.size()> latency;
   /// Whether something failed that was not the opening or reading of a source.
   bool inference_failed = false;
 
-  void add(std::size_t source, const Timing& timing);
-  std::int64_t sources_with_errors() const;
+  void add(std::size_t source, const FrameResult& frame);
+  std::int64_t failed_sources() const;
   ExitStatus status() const;
 };
 

@@ -1,0 +1,160 @@
+#include "cli/run/plan.hpp"
+
+#include <strings.h>
+
+#include <algorithm>
+#include <set>
+
+#include <framewell/limits.hpp>
+
+#include "cli/io/text.hpp"
+#include "cli/run/classes.hpp"
+#include "cli/run/run_flags.hpp"
+#include "cli/shared_flags.hpp"
+#include "cli/warp/lens_flags.hpp"
+
+namespace framewell::cli {
+namespace {
+
+bool has_extension(const std::filesystem::path& path, const char* extension) {
+  return strcasecmp(path.extension().c_str(), extension) == 0;
+}
+
+void lay_over(const FlagGroup& group, const RunOptions& options) {
+  for (const auto& [name, value] : options.given) {
+    for (const Flag& flag : group.flags) {
+      if (flag.name == name) flag.set(value);
+    }
+  }
+}
+
+void refuse_given(const FlagGroup& group, const RunOptions& options, std::string_view table) {
+  for (const auto& [name, value] : options.given) {
+    for (const Flag& flag : group.flags) {
+      if (flag.name != name) continue;
+      std::string key = name.substr(2);
+      std::replace(key.begin(), key.end(), '-', '_');
+      refuse("{} cannot go with a pipeline file; write {} = ... under [{}.NAME] there", name, key,
+             table);
+    }
+  }
+}
+
+PipelineFile from_file(const std::string& path, const RunOptions& options, Console& console) {
+  RunOptions unused;
+  refuse_given(stage_flags(unused.stage, unused.classes), options, "stages");
+  refuse_given(vision_flags(unused.model), options, "models");
+  refuse_given(correction_flags(unused.source.correction), options, "sources");
+  if (!options.save_input.empty()) {
+    refuse("--save-input cannot go with a pipeline file; run the one model with --model");
+  }
+  PipelineFile file = read_pipeline(path);
+  PipelineSpec& pipeline = file.pipeline;
+  std::erase_if(pipeline.models, [&](const auto& model) {
+    const auto uses_it = [&](const StageSpec& stage) { return stage.model == model.first; };
+    if (std::any_of(pipeline.stages.begin(), pipeline.stages.end(), uses_it)) return false;
+    console.log(LogLevel::warning,
+                fmt::format("{}: no stage uses the model '{}', so it is not loaded",
+                            model.second.origin, model.first));
+    return true;
+  });
+  const auto takes_any = [](const StageSpec& stage) {
+    return stage.from.empty() && stage.sources.empty();
+  };
+  if (options.sources.size() > 1 &&
+      std::none_of(pipeline.stages.begin(), pipeline.stages.end(), takes_any)) {
+    refuse("no stage of {} would take {}, as each lists its sources", path,
+           redacted(options.sources[1]));
+  }
+  lay_over(runtime_flags(file.runtime), options);
+  lay_over(source_flags(file.source_defaults), options);
+  for (auto& [name, model] : pipeline.models) lay_over(backend_flags(model.options), options);
+  for (SourceSpec& source : pipeline.sources) {
+    if (source.location.empty())
+      refuse("{}: only a program can feed a source; give it a location", source.origin);
+    lay_over(source_flags(source), options);
+  }
+  return file;
+}
+
+PipelineFile from_flags(const RunOptions& options) {
+  for (const std::string& source : options.sources) {
+    if (has_extension(source, ".toml"))
+      refuse("--model cannot go with the pipeline file {}, which names its own", source);
+  }
+  check_lens_flags(options.source.correction);
+  StageSpec stage = options.stage;
+  stage.model = options.model_path.stem();
+  if (stage.model.empty()) refuse("--model {} is not a file", options.model_path.string());
+  if (!options.classes.empty())
+    choose_classes(options.classes, inspect(options.model_path, options.model), stage);
+  return {options.runtime,
+          {.models = {{stage.model, {options.model_path, options.model}}}, .stages = {stage}},
+          options.source};
+}
+
+void refuse_idle_flags(const Plan& plan, const RunOptions& options) {
+  bool files = false;
+  bool urls = false;
+  for (const PlannedSource& source : plan.sources) {
+    const std::string& location = source.spec.location;
+    const bool url = location.find("://") != std::string::npos;
+    urls = urls || url;
+    files = files || !url || strncasecmp(location.c_str(), "rtsp", 4) != 0;
+  }
+  for (const auto& [name, value] : options.given) {
+    if (!files && (name == "--loop" || name == "--realtime"))
+      refuse("{} is for files, and every source is a camera", name);
+    if (!urls && name == "--no-reconnect")
+      refuse("{} is for cameras, and no source is a URL", name);
+    if (plan.runtime.devices == "cpu" && name == "--memory-budget")
+      refuse("{} is for a GPU, and the device is cpu", name);
+  }
+}
+
+}  // namespace
+
+Plan plan_run(const RunOptions& options, Console& console) {
+  const bool has_file = options.model_path.empty();
+  if (has_file && (options.sources.empty() || !has_extension(options.sources[0], ".toml"))) {
+    refuse(
+        "give a pipeline file that ends in .toml first, or --model FILE; see `framewell run "
+        "--help`");
+  }
+  PipelineFile file =
+      has_file ? from_file(options.sources[0], options, console) : from_flags(options);
+  Plan plan{.file = has_file ? options.sources[0] : "", .runtime = file.runtime};
+  plan.runtime.log_level = options.log_level;
+
+  const std::size_t count =
+      file.pipeline.sources.size() + options.sources.size() - (has_file ? 1 : 0);
+  if (count == 0)
+    refuse("there is no source; add a SOURCE to the command: a video, an image, a folder or a URL");
+  if (count > limits::sources) {
+    fail(ErrorCode::limit_exceeded,
+         "there are {} sources, and the limit is {}; a folder of images counts as one", count,
+         limits::sources);
+  }
+  std::set<std::string> names;
+  const auto add = [&](SourceSpec spec, const std::string& label) {
+    spec.name = label;
+    for (int number = 2; !names.insert(spec.name).second; ++number)
+      spec.name = fmt::format("{} ({})", label, number);
+    plan.sources.push_back({std::move(spec), label});
+  };
+  for (const SourceSpec& source : std::exchange(file.pipeline.sources, {}))
+    add(source, source.name);
+  for (std::size_t index = has_file ? 1 : 0; index < options.sources.size(); ++index) {
+    SourceSpec source = file.source_defaults;
+    source.location = options.sources[index];
+    if (source.location.empty()) refuse("a source's name is empty");
+    if (has_extension(source.location, ".toml"))
+      refuse("a run takes one pipeline file, and {} is a second", source.location);
+    add(source, redacted(source.location));
+  }
+  plan.pipeline = std::move(file.pipeline);
+  refuse_idle_flags(plan, options);
+  return plan;
+}
+
+}  // namespace framewell::cli

@@ -1,0 +1,114 @@
+#include "cli/run/run_flags.hpp"
+
+#include "cli/shared_flags.hpp"
+#include "cli/warp/lens_flags.hpp"
+
+namespace framewell::cli {
+namespace {
+
+void remember_given(FlagGroup& group, RunOptions& options) {
+  for (Flag& flag : group.flags) {
+    flag.set = [set = flag.set, name = flag.name, &options](const std::string& text) {
+      set(text);
+      options.given.emplace_back(name, text);
+    };
+  }
+}
+
+FlagGroup main_flags(RunOptions& options) {
+  return {"Options",
+          {list("SOURCE", "PATH|URL",
+                "Videos, images, folders of images, and RTSP or HTTP URLs. Without --model, a "
+                "pipeline file comes first",
+                options.sources),
+           path("-m,--model", "FILE", "The ONNX model", options.model_path),
+           path("-o,--out", "FILE", "Write the lines here, not to standard output", options.out),
+           path("--annotate", "DIR", "Write images and videos with the results drawn on them",
+                options.annotate),
+           path("--save-input", "DIR", "Write what the network sees of each frame, as .npy",
+                options.save_input),
+           {"--health", "SECONDS",
+            "Log a line of health so often, or with 0 never (default 10, with cameras)",
+            [&options](const std::string& text) {
+              options.health_seconds = parse_number(text, 0, 86'400);
+            }},
+           json_flag("Give the closing summary as JSON", options)}};
+}
+
+}  // namespace
+
+FlagGroup runtime_flags(RuntimeOptions& runtime) {
+  return {"Device",
+          {option("--device", "NAME",
+                  "auto (the default), cpu, cuda, cuda:N, or several as in cuda:0,1", runtime),
+           option("--memory-budget", "AMOUNT",
+                  "What Framewell's buffers may take of each GPU, as in 6GiB", runtime),
+           option("--batches-in-flight", "N",
+                  fmt::format("On each GPU, of all models together (default {})",
+                              runtime.batches_in_flight),
+                  runtime),
+           option("--no-pinning", "", "Do not keep the GPU's threads on the CPUs nearest to it",
+                  runtime)}};
+}
+
+FlagGroup backend_flags(ModelOptions& model) {
+  FlagGroup group = engine_flags(model);
+  group.flags.push_back(
+      option("--max-batch", "N",
+             fmt::format("Most frames in one batch (default {})", model.max_batch), model));
+  return group;
+}
+
+FlagGroup source_flags(SourceSpec& source) {
+  const double timeout = std::chrono::duration<double>(source.options.timeout).count();
+  return {
+      "Sources",
+      {option("--frames", "N", "Stop each source after this many results", source),
+       option("--max-fps", "X", "Take no more frames a second from each source", source),
+       option("--realtime", "", "Play files at their own pace, as cameras, which may drop frames",
+              source),
+       option("--loop", "", "Start files again at their end", source),
+       option("--no-reconnect", "", "End a camera that is absent, stalls or hangs up", source),
+       option("--timeout", "SECONDS",
+              fmt::format("How long a camera may stay silent (default {})", timeout), source),
+       option("--color-matrix", "NAME", "Override the video's tag: bt601, bt709, bt2020", source),
+       option("--color-range", "NAME", "Override the video's tag: limited, full", source),
+       option("--cpu-decode", "", "Decode on the CPU even where the GPU could", source)}};
+}
+
+FlagGroup stage_flags(StageSpec& stage, std::vector<std::string>& classes) {
+  FlagGroup group = threshold_flags(stage.request);
+  group.flags.push_back(
+      list("--classes", "A,B,...", "Report only these, by name or number", classes));
+  group.flags.push_back({"--track", "",
+                         "Give each detection an id that follows it from frame to frame",
+                         [&stage](const std::string&) { stage.track = TrackOptions{}; }});
+  return group;
+}
+
+FlagGroup correction_flags(Correction& correction) {
+  FlagGroup group = lens_flags(correction);
+  group.flags.push_back(option("--perspective", "X,Y,...",
+                               "Show the network only the rectangle with these four corners",
+                               correction));
+  group.flags.push_back(
+      option("--aspect", "X", "That rectangle's true width over its height", correction));
+  return group;
+}
+
+Usage usage_of(RunOptions& options) {
+  Usage usage{"run",
+              "Run videos, images and cameras through a model or a pipeline, into JSON Lines",
+              {main_flags(options), stage_flags(options.stage, options.classes),
+               source_flags(options.source), correction_flags(options.source.correction),
+               vision_flags(options.model), runtime_flags(options.runtime),
+               backend_flags(options.model), message_flags(options)},
+              "  framewell run --model yolo.onnx --conf 0.6 door.mp4 photos/\n"
+              "  framewell run --model yolo.onnx --classes person,car --track rtsp://cam/1\n"
+              "  framewell run --model yolo.onnx --frames 100 --annotate drawn/ door.mp4\n"
+              "  framewell run site.toml --device cuda:0,1 --out seen.jsonl"};
+  for (FlagGroup& group : usage.groups) remember_given(group, options);
+  return usage;
+}
+
+}  // namespace framewell::cli

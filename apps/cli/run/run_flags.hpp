@@ -1,0 +1,17 @@
+#pragma once
+
+#include "cli/flags.hpp"
+
+/// The flags of `run`, by what they apply to.
+namespace framewell::cli {
+
+/// These are laid over a pipeline file's runtime, each of its models, and each of its sources.
+FlagGroup runtime_flags(RuntimeOptions& runtime);
+FlagGroup backend_flags(ModelOptions& model);
+FlagGroup source_flags(SourceSpec& source);
+
+/// These belong to one stage or camera, and so only to `--model`.
+FlagGroup stage_flags(StageSpec& stage, std::vector<std::string>& classes);
+FlagGroup correction_flags(Correction& correction);
+
+}  // namespace framewell::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+namespace framewell::cli {
+
+/// From here on, SIGHUP asks for a reload. When the terminal closes it still interrupts, except
+/// under nohup.
+void catch_hangups();
+/// From here on, SIGINT and SIGTERM only set interrupted(). After that, they end the process.
+void catch_interrupts();
+
+bool interrupted() noexcept;
+/// Whether a reload was asked for since the last call.
+bool take_reload_request() noexcept;
+
+}  // namespace framewell::cli

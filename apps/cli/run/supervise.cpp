@@ -1,0 +1,91 @@
+#include "cli/run/supervise.hpp"
+
+#include <cstdlib>
+#include <thread>
+
+#include "cli/run/health_line.hpp"
+#include "cli/run/reloader.hpp"
+#include "cli/run/signals.hpp"
+#include "cli/run/summary.hpp"
+#include "cli/stopwatch.hpp"
+
+namespace framewell::cli {
+namespace {
+
+constexpr std::chrono::milliseconds look_interval{100};
+constexpr double usual_health_seconds = 10;
+/// For videos to be closed after the GPU is lost.
+constexpr std::chrono::seconds last_seconds{3};
+
+class HealthLog {
+ public:
+  HealthLog(const RunOptions& options, const Runtime& runtime)
+      : options_(options), runtime_(runtime) {}
+
+  void poll(bool has_cameras, Console& console) {
+    const double interval = options_.health_seconds.value_or(
+        has_cameras && !options_.quiet() ? usual_health_seconds : 0);
+    if (interval == 0 || watch_.seconds() < interval) return;
+    const Health before = std::exchange(last_, runtime_.health());
+    console.say(health_line(before, last_, std::exchange(watch_, {}).seconds()));
+  }
+
+ private:
+  const RunOptions& options_;
+  const Runtime& runtime_;
+  Health last_;
+  Stopwatch watch_;
+};
+
+Error loss_of(const Runtime& runtime) {
+  std::string why = "a GPU was lost";
+  for (const DeviceHealth& device : runtime.health().devices) {
+    if (!device.lost.empty()) why = device.lost;
+  }
+  return {ErrorCode::device_lost, why};
+}
+
+/// A dead driver, a stuck reader or a reload can hold up any wait, and a supervisor must not be.
+/// The thread is detached, so that it also bounds the destructors.
+void exit_soon() {
+  std::thread([] {
+    std::this_thread::sleep_for(last_seconds);
+    std::_Exit(static_cast<int>(ExitStatus::gpu_lost));
+  }).detach();
+}
+
+}  // namespace
+
+std::optional<Error> supervise(const Plan& plan, const RunOptions& options, const Runtime& runtime,
+                               Pipeline& pipeline, Scoreboard& board, Console& console) {
+  const Stopwatch watch;
+  HealthLog health(options, runtime);
+  Reloader reloader(plan, pipeline, console);
+  try {
+    for (const PlannedSource& source : plan.sources) {
+      SourceSpec spec = source.spec;
+      spec.options.cancelled = [&board] { return interrupted() || board.abandoned(); };
+      pipeline.add_source(spec);
+    }
+    while (!pipeline.wait(look_interval) && runtime.ready()) {
+      console.progress(interrupted() ? "Finishing the frames in flight; Ctrl-C again ends at once"
+                                     : progress_text(board.tally(), watch.seconds()));
+      health.poll(board.has_cameras(), console);
+      reloader.poll();
+    }
+  } catch (const std::exception&) {
+    board.abandon(caught_error());
+  }
+  std::optional<Error> cause = board.cause();
+  const auto is_loss = [&cause] { return cause && cause->code() == ErrorCode::device_lost; };
+  if (!is_loss() && !runtime.ready()) cause = loss_of(runtime);
+  if (is_loss()) exit_soon();
+  console.progress("");
+  if (cause) {
+    board.abandon(cause);
+    console.log(LogLevel::error, cause->what());
+  }
+  return cause;
+}
+
+}  // namespace framewell::cli

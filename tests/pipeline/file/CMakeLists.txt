@@ -1,0 +1,1 @@
+framewell_test(pipeline_file DEPENDS pipeline_file)
