@@ -34,9 +34,9 @@ void count_error(health::CameraRecord& record, const Error& error) {
 }  // namespace
 
 Pipeline::Impl::Impl(const Runtime& runtime, const PipelineSpec& spec, PipelineCallbacks callbacks)
-    : runtime_(runtime),
+    : callbacks_(std::move(callbacks)),
+      runtime_(runtime),
       plan_(runtime, spec),
-      callbacks_(std::move(callbacks)),
       host_(Runtime::Impl::of(runtime).hardware.host, "pipeline"),
       flow_(plan_, runtime.devices(),
             {.admitted = [this] { conductor_.wake(); },

@@ -33,9 +33,9 @@ class Pipeline::Impl {
   /// Stops without answering anything more.
   void abandon(const std::exception_ptr& cause);
 
+  const PipelineCallbacks callbacks_;  ///< First, so that what they hold outlives all the rest.
   const Runtime runtime_;
   const pipeline::Plan plan_;
-  const PipelineCallbacks callbacks_;
   Transfer host_;
   pipeline::Roster roster_;
   pipeline::Flow flow_;

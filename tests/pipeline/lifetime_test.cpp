@@ -125,7 +125,7 @@ TEST_F(Lifetime, ACallbackMayDestroyIt) {
   start();
   std::promise<void> freed;
   {
-    // The callbacks are among the last things that a pipeline lets go.
+    // The callbacks are the last thing that a pipeline lets go.
     const std::shared_ptr<void> token(nullptr, [&](void*) { freed.set_value(); });
     const auto own = std::make_shared<std::optional<Pipeline>>();
     own->emplace(*runtime_, spec_, PipelineCallbacks{[this, own, token](const FrameResult&) {
