@@ -92,13 +92,13 @@ TEST(Mistakes, NoneShowsAPassword) {
        {"rtsp://admin:QQ@cam/1", "rtsp:/admin:QQ@cam/1", "admin:Q Q@cam/1", "rtps://admin:QQ@cam",
         "http://cam/?token=Q Q", "rtsp://admin:\\Q\"Q@cam/1"}) {
     const std::string quoted = "'" + url + "'";
+    const std::string source = "[[sources]]\nlocation = " + quoted + "\n";
     for (const std::string& text :
          {"model = " + quoted, "conf = " + quoted, "classes = " + quoted, "sources = " + quoted,
           quoted + " = 1", url, "[" + quoted + "]", "[stages." + quoted + "]",
           "[models.b]\npath = " + quoted, "[runtime]\ndevice = " + quoted, "[sources]\na = " + url,
           "[sources]\na = \"" + url, "[sources]\n" + quoted + " = 1",
-          "[sources.a]\nlocaton = " + quoted,
-          "[[sources]]\nlocation = " + quoted + "\n[[sources]]\nlocation = " + quoted}) {
+          "[sources.a]\nlocaton = " + quoted, source + source}) {
       EXPECT_THAT(message_for(start + text), AllOf(HasSubstr("site.toml:"), Not(HasSubstr("Q"))))
           << text;
     }
