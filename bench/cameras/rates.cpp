@@ -39,11 +39,12 @@ std::string watch(const Runtime& runtime, Seconds time) {
   if (counted.errors > 0) throw std::runtime_error("some frames failed");
   const auto rate = [&](std::int64_t frames) { return static_cast<double>(frames) / seconds; };
   return fmt::format(
-      R"("offered":{:.0f},"frames_per_second":{:.0f},"dropped":{},"fewest":{},"most":{},)"
+      R"("offered":{:.0f},"frames_per_second":{:.0f},"dropped":{},"dropping":{},"fewest":{},"most":{},)"
       R"("p50_ms":{:.2f},"p99_ms":{:.2f},"max_ms":{:.2f},"cores":{:.1f})",
-      rate(counted.received), rate(counted.answered), counted.dropped, counted.fewest, counted.most,
-      counted.total_ms.percentile(0.5), counted.total_ms.percentile(0.99),
-      counted.total_ms.percentile(1), (cpu_seconds() - cpu_before) / seconds);
+      rate(counted.received), rate(counted.answered), counted.dropped, counted.dropping,
+      counted.fewest, counted.most, counted.total_ms.percentile(0.5),
+      counted.total_ms.percentile(0.99), counted.total_ms.percentile(1),
+      (cpu_seconds() - cpu_before) / seconds);
 }
 
 }  // namespace

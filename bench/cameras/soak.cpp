@@ -29,9 +29,9 @@ std::string resources(const Runtime& runtime, std::int64_t frames) {
   const struct mallinfo2 heap = mallinfo2();
   const MemoryReport ledger = runtime.memory();
   return fmt::format(
-      R"({{"frames":{},"ledger":{},"heap":{},"resident":{},"gpu":{},"threads":{},"files":{}}})",
+      R"({{"frames":{},"ledger":{},"heap":{},"heap_idle":{},"resident":{},"gpu":{},"threads":{},"files":{}}})",
       frames, ledger.host.bytes + ledger.pinned.bytes + ledger.gpu.bytes,
-      heap.uordblks + heap.hblkhd, pages * sysconf(_SC_PAGESIZE),
+      heap.uordblks + heap.hblkhd, heap.fordblks, pages * sysconf(_SC_PAGESIZE),
       own_memory().at(0).total.value_or(0), entries_in("/proc/self/task"),
       entries_in("/proc/self/fd"));
 }
@@ -68,6 +68,9 @@ void run_round(const Workload& work, std::atomic<std::int64_t>& answered, std::i
 }  // namespace
 
 void soak(const Workload& work, std::int64_t frames) {
+  // As `framewell run` does; docs/memory.md says why.
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 10);
   std::atomic<std::int64_t> answered = 0;
   std::string after_each;
   for (int round = 1; round <= rounds; ++round) {

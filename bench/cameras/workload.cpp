@@ -70,6 +70,7 @@ Interval::Interval(const framewell::Health& before, const framewell::Health& aft
     received += after.cameras[i].received - before.cameras[i].received;
     answered += now.answered - then.answered;
     dropped += sum(now.drops) - sum(then.drops);
+    dropping += now.drops != then.drops ? 1 : 0;
     errors += sum(now.errors) - sum(then.errors);
     fewest = std::min(fewest, now.answered - then.answered);
     most = std::max(most, now.answered - then.answered);

@@ -35,6 +35,7 @@ struct Interval {
   std::int64_t received = 0;
   std::int64_t answered = 0;
   std::int64_t dropped = 0;
+  int dropping = 0;  ///< Cameras.
   std::int64_t errors = 0;
   std::int64_t fewest = INT64_MAX;  ///< Answered for one camera, as is the next.
   std::int64_t most = 0;

@@ -20,12 +20,11 @@ class Admission {
   /// One model's queue. Both calls are made under the admission's lock.
   class Client {
    public:
+    virtual ~Client() = default;
+
     /// Of the batch that it would run now.
     virtual int priority() const noexcept = 0;
     virtual void note_loss(const Error& error) = 0;
-
-   protected:
-    ~Client() = default;
   };
 
   /// Leave to run one batch. It waits behind higher priorities, and behind equal ones that asked

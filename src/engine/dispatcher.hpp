@@ -24,7 +24,7 @@ class Dispatcher final : Admission::Client {
   Dispatcher(int max_queue, std::shared_ptr<Admission> admission, const Reporting& reporting);
   Dispatcher(const Dispatcher&) = delete;
   Dispatcher& operator=(const Dispatcher&) = delete;
-  ~Dispatcher();
+  ~Dispatcher() override;
 
   /// Keeps a place for the request, which must then be enqueued or refused. Throws
   /// ErrorCode::queue_full or ErrorCode::device_lost.
