@@ -1,7 +1,10 @@
 #include "video/each_device.hpp"
 
+#include <cstring>
+
 #include "backend/cuda_module.hpp"
 #include "core/os.hpp"
+#include "core/pixel_layout.hpp"
 #include "device/transfer.hpp"
 #include "warp/preparation.hpp"
 
@@ -30,11 +33,27 @@ void EachDevice::SetUp() {
   }
 }
 
+bool same_planes(const FrameView& a, const FrameView& b) {
+  for (int plane = 0; plane < layout_of(a.format).planes; ++plane) {
+    const PlaneSize size = plane_size(a, plane);
+    for (int y = 0; y < size.rows; ++y) {
+      const auto row = [&](const FrameView& view) {
+        return static_cast<const char*>(view.planes[plane].data) + y * view.planes[plane].pitch;
+      };
+      if (std::memcmp(row(a), row(b), size.row_bytes) != 0) return false;
+    }
+  }
+  return true;
+}
+
 Frame EachDevice::on_host(const Frame& frame) { return Transfer(device, "test").to_host(frame); }
 
 bool EachDevice::same_picture(const Frame& frame, const Frame& on_cpu) {
-  return frame.width() == on_cpu.width() && frame.height() == on_cpu.height() &&
-         largest_difference(on_host(frame), on_cpu) == 0;
+  if (frame.width() != on_cpu.width() || frame.height() != on_cpu.height()) return false;
+  const Frame host = on_host(frame);
+  // Converting takes far longer under a sanitizer.
+  if (host.view().format == on_cpu.view().format) return same_planes(host.view(), on_cpu.view());
+  return largest_difference(host, on_cpu) == 0;
 }
 
 }  // namespace framewell::test

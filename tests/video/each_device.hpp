@@ -6,6 +6,8 @@ namespace framewell::test {
 
 /// Between two host frames, in levels of RGB.
 int largest_difference(const Frame& a, const Frame& b);
+/// For host frames of one size and format.
+bool same_planes(const FrameView& a, const FrameView& b);
 
 /// The parameter says whether the device is a GPU.
 class EachDevice : public VideoTest, public testing::WithParamInterface<bool> {

@@ -221,7 +221,7 @@ TEST_F(Rtsp, AReaderThatStopsSkipsWhatPiledUp) {
   const auto place_of = [&](const SourceFrame& read) {
     return std::ranges::find_if(pictures,
                                 [&](const SourceFrame& picture) {
-                                  return largest_difference(read.frame, picture.frame) == 0;
+                                  return same_planes(read.frame.view(), picture.frame.view());
                                 }) -
            pictures.begin();
   };
@@ -236,7 +236,7 @@ TEST_F(Rtsp, AReaderThatStopsSkipsWhatPiledUp) {
   EXPECT_GT(frames.back().index, first.index + 60);
   const auto start = place_of(first) - first.index;
   for (const SourceFrame& frame : frames) {
-    EXPECT_EQ(largest_difference(frame.frame, pictures[(start + frame.index) % 48].frame), 0);
+    EXPECT_TRUE(same_planes(frame.frame.view(), pictures[(start + frame.index) % 48].frame.view()));
   }
 }
 
