@@ -88,7 +88,7 @@ class Bench:
         )
 
     def soak(self) -> Row:
-        rounds = self.ours("soak", SOAK_FRAMES)["rounds"]
+        rounds = self.ours("soak", SOAK_FRAMES)
         settled, last = rounds[SETTLING_ROUNDS - 1], rounds[-1]
         grown = {name: last[name] - settled[name] for name in last}
         ledger = max(each["ledger"] for each in rounds)
@@ -109,8 +109,10 @@ class Bench:
         import camera_peers
 
         clip = self.clip("h264")
-        command = [self.programs / "framewell", "run", "--device=cpu", "--conf=0.99", "--json"]
-        command += [f"--model={self.model}", f"--out={os.devnull}", clip]
+        command = [str(self.programs / "framewell"), "run", "--device=cpu", "--json", str(clip)]
+        command += [f"--model={self.model}", f"--out={os.devnull}"]
+        # As in bench_cameras, so that the scores of random weights do not all saturate.
+        command += ["--mean=-1.5", "--std=4", "--conf=0.7"]
         summary = subprocess.run(command, capture_output=True, text=True, check=True).stderr
         ours = json.loads(summary.splitlines()[-1])["frames_per_second"]
         peer = camera_peers.bare_cpu_loop(self.model, clip)

@@ -72,14 +72,12 @@ void soak(const Workload& work, std::int64_t frames) {
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
   mallopt(M_TRIM_THRESHOLD, 128 << 10);
   std::atomic<std::int64_t> answered = 0;
-  std::string after_each;
   for (int round = 1; round <= rounds; ++round) {
     run_round(work, answered, frames * round / rounds);
-    after_each += (round > 1 ? "," : "") + resources(work.runtime, answered);
+    fmt::print("{}{}", round == 1 ? "[" : ",", resources(work.runtime, answered));
+    std::fflush(stdout);
   }
-  fmt::print(R"({{"rounds":[{}]}})"
-             "\n",
-             after_each);
+  fmt::print("]\n");
 }
 
 }  // namespace bench

@@ -1,5 +1,6 @@
 #include "cli/run/run.hpp"
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -33,6 +34,13 @@ void allow_open_files(const Plan& plan, const RunOptions& options) {
   }
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+// An NVDEC decoder takes some 32 MB of heap on its source's thread. By default glibc keeps that
+// in each thread's arena once it is freed, which looks like a leak as cameras come and go.
+void give_freed_heap_back() {
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 10);
 }
 
 void warn_of_unasked_raw(const Plan& plan, const Pipeline& pipeline, Console& console) {
@@ -108,6 +116,7 @@ ExitStatus run_command(const RunOptions& options, Console& console) {
   }
   const Stopwatch starting;
   const Runtime runtime = start_runtime(plan.runtime, models, console);
+  if (runtime.devices().front().gpu != Location::host) give_freed_heap_back();
   return run_plan(plan, options, runtime, starting.seconds(), console);
 }
 
