@@ -4,6 +4,7 @@
 #include "cuda/backend/tuner.hpp"
 #include "cuda/ops/recipes.hpp"
 #include "cuda/runtime/check.hpp"
+#include "cuda/runtime/requirements.hpp"
 #include "graph/cost.hpp"
 #include "graph/describe.hpp"
 
@@ -36,7 +37,7 @@ Rates measure_rates(const Network& network, Stream& stream, DataType type) {
   }
   const graph::Step step{"", matrices[0], graph::MatMul{matrices[1], matrices[2]}};
   const std::shared_ptr<Libraries> libraries = network.libraries->borrow();
-  const int capability = gpu.properties().major * 10 + gpu.properties().minor;
+  const int capability = capability_of(gpu.properties());
   const auto plan = recipe_for(program, step, 1, capability).build(*libraries).at(0);
   const double multiplying = microseconds(gpu, stream, [&] {
     plan->enqueue({native(stream), 1, addresses, libraries.get(), memory.data() + half});

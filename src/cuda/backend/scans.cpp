@@ -7,6 +7,7 @@
 #include "core/elements.hpp"
 #include "cuda/backend/arena.hpp"
 #include "cuda/ops/kernel.hpp"
+#include "cuda/runtime/requirements.hpp"
 #include "graph/describe.hpp"
 
 namespace framewell::cuda {
@@ -46,7 +47,7 @@ Recipe scan_recipe(const Network& network, const graph::View& view) {
   writer.decode_thread(writer.loops());
   writer.evaluate(load(view, DataType::float16));
   const cudaDeviceProp& properties = network.gpu->properties();
-  return kernel_recipe(writer.finish(), properties.major * 10 + properties.minor);
+  return kernel_recipe(writer.finish(), capability_of(properties));
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ void require_ordinal(int ordinal, int gpu_count) {
 }
 
 void require_features(int ordinal, const cudaDeviceProp& properties) {
-  if (properties.major * 10 + properties.minor < 75) {
+  if (capability_of(properties) < 75) {
     fail(unavailable, "GPU {} ({}) has compute capability {}.{}, and Framewell needs 7.5 or later",
          ordinal, properties.name, properties.major, properties.minor);
   }

@@ -13,4 +13,9 @@ void require_features(int ordinal, const cudaDeviceProp& properties);
 /// All three for this machine, without making a context.
 cudaDeviceProp require_gpu(int ordinal);
 
+/// As one number: 90 for 9.0.
+inline int capability_of(const cudaDeviceProp& properties) {
+  return properties.major * 10 + properties.minor;
+}
+
 }  // namespace framewell::cuda

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "core/shape.hpp"
+#include "cuda/runtime/requirements.hpp"
 
 namespace framewell::cuda::tiled {
 namespace {
@@ -45,7 +46,7 @@ std::optional<int> wide_groups(const graph::Conv& conv, std::int64_t outputs) {
 }  // namespace
 
 Hardware Hardware::of(const cudaDeviceProp& properties) {
-  return {properties.major * 10 + properties.minor, properties.multiProcessorCount,
+  return {capability_of(properties), properties.multiProcessorCount,
           static_cast<int>(properties.sharedMemPerMultiprocessor)};
 }
 
