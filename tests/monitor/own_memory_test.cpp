@@ -218,10 +218,12 @@ TEST_F(OwnMemoryTest, ThreadsArePinnedOnlyToCpusThatTheyMayUse) {
 
 TEST(Pinning, HoldsForTheThreadsThatServeButNotForCompilers) {
   const int all = os::core_count();
-  const Workers workers(std::make_shared<Dispatcher>("net", 1, Log()), 1, 1, {sched_getcpu()});
+  const auto admission = std::make_shared<Admission>(make_host_device(nullptr), 1);
+  const Reporting reporting{std::make_shared<ModelInfo>()};
+  const Workers workers(std::make_shared<Dispatcher>(1, admission, reporting), 1, {sched_getcpu()});
   // A thread takes its name once it is pinned.
   std::map<std::string, int> cores;
-  while (cores.size() < 3) {
+  while (cores.size() < slots + 2) {
     for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
       std::string name;
       std::ifstream(task.path() / "comm") >> name;
