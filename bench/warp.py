@@ -53,7 +53,7 @@ def peer_coordinates(xp: Any, filters: Any, work: Work, noise: Any) -> Any:
         matrix = xp.asarray(work.matrix, noise.dtype)
         return xp.tensordot(matrix[:, :-1], grid, 1) + matrix[:, -1, None, None, None]
     for axis, plane in enumerate(noise):
-        grid[axis] += work.alpha * filters.gaussian_filter(plane, work.sigma)
+        grid[axis] += work.alpha * filters.gaussian_filter(plane, work.sigma, mode="constant")
     return grid
 
 

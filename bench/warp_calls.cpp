@@ -50,7 +50,10 @@ void make_call(const fw::Warper& warper, const Call& call) {
         fw::steps::Matrix{{call.matrix, call.matrix + call.rank * (call.rank + 1)}});
   }
   if (call.alpha != 0) {
-    transform.steps.emplace_back(fw::steps::Elastic{call.sigma, call.alpha, call.seed});
+    transform.steps.emplace_back(fw::steps::Elastic{.sigma = call.sigma,
+                                                    .alpha = call.alpha,
+                                                    .seed = call.seed,
+                                                    .border = fw::BorderMode::constant});
   }
   fw::OutputView output{.shape = shape, .data = call.output, .location = {call.gpu}};
   if (call.input == nullptr) {

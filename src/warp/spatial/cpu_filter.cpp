@@ -13,7 +13,8 @@ constexpr int filter_group = 16;  // Outputs that fill a cache line.
 
 using LaneValues = float[filter_lanes];
 
-#ifdef __x86_64__
+// ThreadSanitizer crashes in the code that picks a clone, which runs before it has started.
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
 [[gnu::target_clones("fma", "default")]]
 #endif
 void weigh_rows(const LaneValues* rows, const float* weights, int taps, float* result) {

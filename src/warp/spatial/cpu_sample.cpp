@@ -43,7 +43,8 @@ template <int Rank>
       add_field<Rank>(*job.lattice, address_of(job.lattice->field, run.z, run.y, run.x + i),
                       places.points[i]);
     }
-    places.found[i] = job.lattice || locate<Rank>(job, run.z, run.y, run.x + i, places.points[i]);
+    places.found[i] =
+        job.lattice || locate<Rank>(job, job.mapping, run.z, run.y, run.x + i, places.points[i]);
   }
 }
 

@@ -12,7 +12,7 @@
 namespace framewell::warp {
 
 /// For a cubic, the source is float32 coefficients with dense rows and a margin round them.
-struct Sampling {
+struct Sampler {
   int rank = 3;
   Interpolation interpolation = Interpolation::linear;
   BorderMode border = BorderMode::constant;
@@ -20,11 +20,15 @@ struct Sampling {
   int whole_fill = 0;
   Array source;
   Array target;
+};
+
+/// A kernel is given only the way that it takes, since a launch's time grows with its arguments.
+struct Sampling : Sampler {
   std::optional<Lattice> lattice;  ///< Stands for the mapping, where it can.
   Mapping mapping;
 };
 
-FRAMEWELL_SPATIAL void write_fill(const Sampling& job, std::byte* to) {
+FRAMEWELL_SPATIAL void write_fill(const Sampler& job, std::byte* to) {
   const Array& target = job.target;
   for (int left = target.channels; left > 0; --left, to += target.channel_stride) {
     is_float(target.type) ? write(target.type, to, job.fill)
@@ -33,7 +37,7 @@ FRAMEWELL_SPATIAL void write_fill(const Sampling& job, std::byte* to) {
 }
 
 template <typename Number>
-FRAMEWELL_SPATIAL void copy_element(const Sampling& job, const std::byte* from, std::byte* to) {
+FRAMEWELL_SPATIAL void copy_element(const Sampler& job, const std::byte* from, std::byte* to) {
   Number value[1];
   read(job.source.type, {from}, value);
   write(job.target.type, to, value[0]);
@@ -41,7 +45,7 @@ FRAMEWELL_SPATIAL void copy_element(const Sampling& job, const std::byte* from, 
 
 /// These three return false if the value is simply the fill.
 template <int Rank>
-FRAMEWELL_SPATIAL bool sample_nearest(const Sampling& job, const Fixed (&point)[3], std::byte* to) {
+FRAMEWELL_SPATIAL bool sample_nearest(const Sampler& job, const Fixed (&point)[3], std::byte* to) {
   const Array& source = job.source;
   const std::byte* from = source.data;
   for (int axis = 3 - Rank; axis < 3; ++axis) {
@@ -63,7 +67,7 @@ FRAMEWELL_SPATIAL bool sample_nearest(const Sampling& job, const Fixed (&point)[
 }
 
 template <Interpolation Kind, int Rank>
-FRAMEWELL_SPATIAL bool sample_corners(const Sampling& job, const Fixed (&point)[3], std::byte* to) {
+FRAMEWELL_SPATIAL bool sample_corners(const Sampler& job, const Fixed (&point)[3], std::byte* to) {
   const Array& source = job.source;
   Corners<Rank> corners;
   if (!find_corners(source, job.border, point, corners)) return false;
@@ -81,7 +85,7 @@ FRAMEWELL_SPATIAL bool sample_corners(const Sampling& job, const Fixed (&point)[
 }
 
 template <int Rank>
-FRAMEWELL_SPATIAL bool sample_spline(const Sampling& job, const Fixed (&point)[3], std::byte* to) {
+FRAMEWELL_SPATIAL bool sample_spline(const Sampler& job, const Fixed (&point)[3], std::byte* to) {
   const Array& source = job.source;
   const std::byte* from = source.data;
   float weights[3][4];
@@ -100,7 +104,7 @@ FRAMEWELL_SPATIAL bool sample_spline(const Sampling& job, const Fixed (&point)[3
 }
 
 template <Interpolation Kind, int Rank>
-FRAMEWELL_SPATIAL bool sample_point(const Sampling& job, const Fixed (&point)[3], std::byte* to) {
+FRAMEWELL_SPATIAL bool sample_point(const Sampler& job, const Fixed (&point)[3], std::byte* to) {
   if constexpr (Kind == Interpolation::nearest) {
     return sample_nearest<Rank>(job, point, to);
   } else if constexpr (Kind == Interpolation::cubic) {
@@ -112,9 +116,10 @@ FRAMEWELL_SPATIAL bool sample_point(const Sampling& job, const Fixed (&point)[3]
 
 /// Where a voxel of the target lies in the source. False if that is no place.
 template <int Rank>
-FRAMEWELL_SPATIAL bool locate(const Sampling& job, int z, int y, int x, Fixed (&point)[3]) {
+FRAMEWELL_SPATIAL bool locate(const Sampler& job, const Mapping& mapping, int z, int y, int x,
+                              Fixed (&point)[3]) {
   double coordinates[3];
-  locate<Rank>(job.mapping, z, y, x, coordinates);
+  locate<Rank>(mapping, z, y, x, coordinates);
   for (int axis = 3 - Rank; axis < 3; ++axis) {
     if (!to_fixed(coordinates[axis], job.source.side[axis], job.border, point[axis])) return false;
   }
@@ -123,7 +128,7 @@ FRAMEWELL_SPATIAL bool locate(const Sampling& job, int z, int y, int x, Fixed (&
 
 /// Calls `run.template operator()<Kind, Rank>()` for the job's own.
 template <typename Run>
-void with_kind_and_rank(const Sampling& job, const Run& run) {
+void with_kind_and_rank(const Sampler& job, const Run& run) {
   const auto with_rank = [&]<Interpolation Kind>() {
     job.rank == 3 ? run.template operator()<Kind, 3>() : run.template operator()<Kind, 2>();
   };

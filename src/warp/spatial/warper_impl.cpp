@@ -30,10 +30,10 @@ warp::Sampling sampling_for(const WarpOptions& options, DataType output) {
                : "needs a float32 or float16 output");
   }
   const double whole = std::isnan(fill) ? 0 : std::round(options.fill);
-  return {.interpolation = options.interpolation,
-          .border = options.border,
-          .fill = fill,
-          .whole_fill = static_cast<int>(std::clamp<double>(whole, INT32_MIN, INT32_MAX))};
+  return {{.interpolation = options.interpolation,
+           .border = options.border,
+           .fill = fill,
+           .whole_fill = static_cast<int>(std::clamp<double>(whole, INT32_MIN, INT32_MAX))}};
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ std::vector<double> point_of(const Tensor& coordinates, std::int64_t voxel) {
 auto is_near(const std::vector<double>& values) { return Pointwise(DoubleNear(1e-5), values); }
 
 TEST_P(Warping, TheIdentityGivesTheInputInEveryMode) {
-  for (Shape shape : {Shape{1, 1}, {2, 3}, {7, 133}, {1, 2, 1}, {3, 5, 6}}) {
+  for (const Shape& shape : {Shape{1, 1}, {2, 3}, {7, 133}, {1, 2, 1}, {3, 5, 6}}) {
     const Tensor input = random_tensor(shape, 1);
     Shape field = shape;
     field.insert(field.begin(), std::ssize(shape));
@@ -39,7 +39,8 @@ TEST_P(Warping, TheIdentityGivesTheInputInEveryMode) {
         for (const Interpolation kind : interpolations) {
           EXPECT_LE(largest_gap(warped(identity, input, {kind, border, 9}), input),
                     kind == Interpolation::cubic ? 1e-5 : 0)
-              << to_string(shape) << " mode " << int(border) << " kind " << int(kind);
+              << to_string(shape) << " mode " << static_cast<int>(border) << " kind "
+              << static_cast<int>(kind);
         }
       }
     }
@@ -48,7 +49,8 @@ TEST_P(Warping, TheIdentityGivesTheInputInEveryMode) {
 
 TEST_P(Warping, FlipsAndQuarterTurnsAreNumPys) {
   const Tensor input = random_tensor({3, 4, 6}, 2);
-  const auto expect = [&](const Transform& transform, Shape shape, Shape strides, int first) {
+  const auto expect = [&](const Transform& transform, const Shape& shape, const Shape& strides,
+                          int first) {
     EXPECT_EQ(largest_gap(warped(transform, input), seen_as(input, shape, strides, first)), 0);
   };
   expect({{Flip{0}}}, {3, 4, 6}, {-24, 6, 1}, 48);
@@ -118,6 +120,14 @@ TEST_P(Warping, AFieldIsLinearBetweenItsVoxels) {
               is_near({0, 0, 0, 15.5, 31.5, 42.5}));
   EXPECT_THAT(values_of(coordinates({{Translate{{0, -0.5}}, displace, displace}}, {1, 3})),
               is_near({0, 0, 0, 50.5, 61.5, 82.5}));
+}
+
+TEST_P(Warping, AxesLongerThanALaunchAreCovered) {
+  for (const Shape& shape : {Shape{530'000, 1, 1}, {1, 530'000, 1}}) {
+    const Tensor input = random_tensor(shape, 4);
+    const Tensor output = warped({}, input);
+    EXPECT_TRUE(std::ranges::equal(output.floats(), input.floats()));
+  }
 }
 
 TEST_P(Warping, LongAxesKeepTheirPrecision) {

@@ -60,7 +60,7 @@ TEST_P(Warping, TheElasticFieldIsTheGaussianOfItsNoise) {
       EXPECT_LT(largest_gap(coordinates({{step}, spacing}, shape),
                             tensor_of(DataType::float64, still.shape(), expected)),
                 5e-6)
-          << to_string(shape) << " mode " << int(border);
+          << to_string(shape) << " mode " << static_cast<int>(border);
     }
   }
 }
@@ -73,8 +73,8 @@ const Augmentation augmentation{{{0.5, Flip{1}},
 
 TEST_P(Warping, ASeedGivesOneResultOnEachDeviceAloneOrInABatch) {
   const Tensor batch = random_tensor({5, 14, 16}, 12);
-  std::vector<Transform> transforms;
-  for (int item = 0; item < 5; ++item) transforms.push_back(draw(augmentation, 99, item).transform);
+  std::vector<Transform> transforms(5);
+  for (int item = 0; item < 5; ++item) transforms[item] = draw(augmentation, 99, item).transform;
   const Warper cpu(Runtime({.devices = "cpu"}), {.threads = 1});
   const WarpOptions options{.border = BorderMode::reflect};
   for (const int count : {5, 1}) {

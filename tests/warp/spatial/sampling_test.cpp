@@ -31,7 +31,7 @@ TEST_P(Warping, BordersHaveSciPysValues) {
   const Tensor row = tensor_of<double>(DataType::float32, {1, 4}, {1, 5, 2, 7});
   for (const BorderMode border : border_modes) {
     EXPECT_THAT(values_of(warped(to_places(places), row, {Interpolation::cubic, border, -1})),
-                testing::Pointwise(testing::DoubleNear(6e-4), expected[int(border)]));
+                testing::Pointwise(testing::DoubleNear(6e-4), expected[static_cast<int>(border)]));
   }
 }
 

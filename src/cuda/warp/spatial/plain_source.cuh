@@ -11,7 +11,7 @@ struct PlainSource {
   unsigned inner[3] = {};  ///< Each side less one, or zeros if the job is not plain.
   int stride[2] = {};      ///< In elements.
 
-  explicit PlainSource(const warp::Sampling& job) {
+  explicit PlainSource(const warp::Sampler& job) {
     const warp::Array& source = job.source;
     const std::int64_t extent =
         std::abs(source.side[0] * source.stride[0]) + std::abs(source.side[1] * source.stride[1]);
