@@ -29,6 +29,10 @@ set(host_folders core device graph schedule monitor health warp heads video back
 foreach(folder IN LISTS host_folders)
   add_subdirectory(src/${folder})
 endforeach()
+if(FRAMEWELL_SANITIZE OR FRAMEWELL_SANITIZE_THREADS)
+  # Unoptimised, its loops over pixels would take most of the tests' time.
+  target_compile_options(framewell_warp PRIVATE -O1)
+endif()
 add_subdirectory(src/pipeline/file)
 framewell_shared_library(${host_folders} pipeline_file)
 add_subdirectory(apps/cli)
