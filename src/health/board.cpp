@@ -4,13 +4,11 @@
 #include <condition_variable>
 
 #include "core/os.hpp"
+#include "health/event_log.hpp"
 #include "health/watch.hpp"
 
 namespace framewell::health {
 namespace {
-
-/// When a switch fails, hundreds of cameras fall silent at once.
-constexpr int most_lines_of_a_kind = 5;
 
 /// Often enough for the shortest of the limits.
 std::chrono::milliseconds look_interval(const HealthOptions& options) {
@@ -31,10 +29,11 @@ class Board::Impl {
 
   void run() {
     os::name_thread("fw-health");
+    EventLog event_log(log_, options_.slow_request.has_value());
     while (!stops_within(look_interval(options_))) {
       std::vector<HealthEvent> events;
       guarded("looking at the runtime's health", [&] { events = watch.look(devices()); });
-      write(events);
+      event_log.write(Clock::now(), events);
       for (const HealthEvent& event : events) {
         if (!options_.on_event || stops_within({})) break;
         guarded("the health callback", [&] { options_.on_event(event); });
@@ -68,24 +67,6 @@ class Board::Impl {
     }
     if (failure != last_failure_) log_.error("{} failed: {}", what, failure);
     last_failure_ = failure;
-  }
-
-  void write(const std::vector<HealthEvent>& events) const {
-    std::map<EventKind, int> counts;
-    for (const HealthEvent& event : events) {
-      if (++counts[event.kind] > most_lines_of_a_kind) continue;
-      if (event.kind == EventKind::device_lost) {
-        log_.error("{}", event.message);
-      } else if (event.kind == EventKind::slow_request && !options_.slow_request) {
-        log_.info("{}", event.message);
-      } else {
-        log_.warning("{}", event.message);
-      }
-    }
-    for (const auto& [kind, count] : counts) {
-      if (count <= most_lines_of_a_kind) continue;
-      log_.warning("and {} more {} events", count - most_lines_of_a_kind, to_string(kind));
-    }
   }
 
   const HealthOptions options_;

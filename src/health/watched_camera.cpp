@@ -16,7 +16,7 @@ void WatchedCamera::set_state(CameraState state) {
   const std::lock_guard lock(mutex_);
   if (state == CameraState::streaming) {
     if (health_.state == CameraState::reconnecting) ++health_.reconnections;
-    if (health_.state == CameraState::connecting && health_.received == 0) last_frame_ = now_();
+    if (health_.state == CameraState::connecting) connected_ = last_frame_ = now_();
   }
   health_.state = state;
 }
@@ -60,10 +60,14 @@ CameraHealth WatchedCamera::snapshot() const {
 void WatchedCamera::look(Clock::time_point now, Findings& findings) const {
   const std::lock_guard lock(mutex_);
   // Decoders open one after another, so among hundreds a first connection may rightly take long.
-  const bool awaited = health_.state == CameraState::connecting && health_.traffic.errors.empty();
+  // One that has opened may still wait on the others, or skip to a key frame to catch up.
+  const bool starting = health_.traffic.errors.empty() &&
+                        (health_.state == CameraState::connecting ||
+                         (health_.state == CameraState::streaming && health_.reconnections == 0 &&
+                          milliseconds(now - connected_) < 15 * gap_ms_));
   // One that never opened has not been described, and only live ones reconnect.
   const bool live = live_ || health_.state == CameraState::reconnecting;
-  if (!live || awaited || health_.state == CameraState::ended) return;
+  if (!live || starting || health_.state == CameraState::ended) return;
   const double ms = milliseconds(now - last_frame_);
   if (ms < std::max(gap_ms_, frame_rate_ > 0 ? 5000 / frame_rate_ : 0)) return;
 

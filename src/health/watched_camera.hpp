@@ -29,6 +29,7 @@ class WatchedCamera final : public CameraRecord {
   CameraHealth health_;
   bool live_ = false;
   double frame_rate_ = 0;
+  Clock::time_point connected_;
   Clock::time_point last_frame_;  ///< Before the first, when it was added or first connected.
 };
 

@@ -22,7 +22,7 @@ T awaited(std::promise<T>& promise) {
   return future.get();
 }
 
-TEST(Board, TheCallbackMayThrowAndGetsEveryEventWhileTheLogIsShort) {
+TEST(Board, TheCallbackMayThrowAndGetsEveryEvent) {
   std::promise<void> last;
   std::vector<std::string> lines;
   const auto on_event = [&](const HealthEvent& event) {
@@ -35,10 +35,9 @@ TEST(Board, TheCallbackMayThrowAndGetsEveryEventWhileTheLogIsShort) {
     const Board board({.on_event = on_event, .stall = 4ms}, lost_gpus(8), log);
     awaited(last);
   }
-  ASSERT_EQ(lines.size(), 7U);
+  ASSERT_EQ(lines.size(), 9U);
   EXPECT_EQ(lines[0], "GPU 0 is lost: a fault");
-  EXPECT_EQ(lines[5], "and 3 more device_lost events");
-  EXPECT_EQ(lines[6], "the health callback failed: oops");
+  EXPECT_EQ(lines[8], "the health callback failed: oops");
 }
 
 TEST(Board, TheCallbackMayTakeASnapshotAndDestroyTheBoard) {

@@ -1,3 +1,4 @@
+#include "health/event_log.hpp"
 #include "health/rig.hpp"
 
 namespace framewell::test {
@@ -84,7 +85,7 @@ TEST(Stall, AllowsForAModelThatAlwaysTakesLong) {
 TEST(CameraGap, IsRaisedOnTimeAndClearsWithTheNextFrame) {
   Rig rig;
   const auto camera = live_camera(rig, "door");
-  stream_for(rig, *camera, 5s);
+  stream_for(rig, *camera, 30s);
   rig.pass(1500ms);
   EXPECT_THAT(rig.news(), IsEmpty());
   rig.pass(1min);
@@ -108,6 +109,18 @@ TEST(CameraGap, SparesFilesSlowCamerasAndFirstConnections) {
   late->set_state(CameraState::streaming);
   rig.pass(1s);
   EXPECT_THAT(rig.news(), IsEmpty());
+}
+
+TEST(CameraGap, OneThatHasJustStartedHasHalfAMinuteUnlessItFails) {
+  Rig rig;
+  const auto quiet = live_camera(rig, "quiet");
+  const auto failed = live_camera(rig, "failed");
+  quiet->receive(1);
+  failed->fail(Error(ErrorCode::io, "cut off"));
+  rig.pass(29s);
+  EXPECT_THAT(rig.news(), ElementsAre("camera_gap failed"));
+  rig.pass(1s);
+  EXPECT_THAT(rig.news(), ElementsAre("camera_gap quiet"));
 }
 
 TEST(CameraGap, AnAbsentCameraSaysWhyUntilItIsRemoved) {
@@ -149,6 +162,7 @@ TEST(Events, TheLongestTimeTurnsOneOff) {
 TEST(Events, ABadHourIsNoFloodAndNoFaultIsHidden) {
   Rig rig;
   const auto camera = live_camera(rig, "door");
+  stream_for(rig, *camera, 30s);
   for (int turn = 0; turn < 200; ++turn) {
     stream_for(rig, *camera, 15s);
     rig.pass(3s);
@@ -157,6 +171,25 @@ TEST(Events, ABadHourIsNoFloodAndNoFaultIsHidden) {
   EXPECT_EQ(rig.news().size(), 5U);
   stream_for(rig, *camera, 40s);
   EXPECT_THAT(rig.news(), ElementsAre("camera_gap door cleared"));
+}
+
+TEST(Events, HundredsOverAMinuteTakeAFewLinesOfTheLog) {
+  std::vector<std::string> lines;
+  health::EventLog log(
+      Log([&](LogLevel, std::string_view line) { lines.emplace_back(line); }, LogLevel::warning),
+      false);
+  Clock::time_point now;
+  for (int look = 0; look < 240; ++look, now += 250ms) {
+    log.write(now, {{.kind = EventKind::camera_gap},
+                    {.kind = EventKind::camera_gap, .cleared = true},
+                    {.kind = EventKind::slow_request}});
+  }
+  EXPECT_EQ(lines.size(), 10U);
+  lines.clear();
+  log.write(now, {{.kind = EventKind::camera_gap, .message = "another"}});
+  EXPECT_THAT(lines,
+              ElementsAre("235 more camera_gap events were raised in the last minute",
+                          "235 more camera_gap events were cleared in the last minute", "another"));
 }
 
 TEST(Events, OfCamerasThatWentAreForgotten) {
