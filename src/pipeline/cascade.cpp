@@ -19,7 +19,7 @@ Cascade::Cascade(const Plan& plan, const SourceSpec& source) {
     const Need need{plan.model_index(stage.model), regions};
     need_of_.push_back(static_cast<int>(std::ranges::find(needs_, need) - needs_.begin()));
     if (need_of_.back() == std::ssize(needs_)) needs_.push_back(need);
-    steps_.emplace_back(stage, source.correction, plan.models[need.model].info);
+    steps_.emplace_back(stage, source, plan.models[need.model].info);
   }
   settled_.resize(steps_.size());
 }

@@ -36,12 +36,11 @@ std::optional<Quad> region_of(const Result& result, int finding, const Frame& fr
 
 }  // namespace
 
-Step::Step(const StageSpec& stage, const Correction& correction,
-           std::shared_ptr<const ModelInfo> model)
+Step::Step(const StageSpec& stage, const SourceSpec& source, std::shared_ptr<const ModelInfo> model)
     : stage_(stage), request_(stage.request), tracked_model_(model) {
-  if (!correction.empty()) request_.correction = correction;
+  if (!source.correction.empty()) request_.correction = source.correction;
   if (stage.track) {
-    tracker_.emplace(*stage.track, request_.confidence);
+    tracker_.emplace(*stage.track, request_.confidence, source.max_fps ? 1 / *source.max_fps : 0);
     request_.confidence = std::min(request_.confidence, stage.track->low_score);
   }
   ask_of(std::move(model));

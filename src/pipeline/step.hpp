@@ -10,8 +10,7 @@ namespace framewell::pipeline {
 /// One stage as one source runs it, with what it remembers from frame to frame.
 class Step {
  public:
-  Step(const StageSpec& stage, const Correction& correction,
-       std::shared_ptr<const ModelInfo> model);
+  Step(const StageSpec& stage, const SourceSpec& source, std::shared_ptr<const ModelInfo> model);
 
   const StageSpec& stage() const { return stage_; }
   const std::shared_ptr<const Question>& question() const { return question_; }

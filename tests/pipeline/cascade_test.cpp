@@ -224,6 +224,14 @@ TEST_F(OncePerTrack, RunsOnceThoughManyFramesAreInFlight) {
   EXPECT_EQ(named_, 2);
 }
 
+TEST_F(OncePerTrack, RunsOnceUnderACapOfLessThanAFrameASecond) {
+  spec_.sources[0].max_fps = 0.5;
+  start();
+  for (const int number : {1, 61, 121})
+    EXPECT_THAT(step(number).stages[0].tracks, ElementsAre(1, 2));
+  EXPECT_EQ(named_, 2);
+}
+
 TEST_F(OncePerTrack, IsTriedAgainAfterAFailure) {
   namer_ = [&](const FrameJob& job) {
     if (number_of(job.frame) < 3) throw Error(ErrorCode::internal, "a launch failed");

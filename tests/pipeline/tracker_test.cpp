@@ -84,6 +84,14 @@ TEST_F(Tracking, ATrackIsForgottenAfterItsMemoryAndItsIdIsNotUsedAgain) {
   EXPECT_THAT(forgotten_, ElementsAre(1));
 }
 
+TEST_F(Tracking, IdsLastInASourceSlowerThanTheMemoryButNotThroughItsOutage) {
+  tracker_ = Tracker({}, 0.5F, 5);
+  for (const double time : {0.0, 5.0, 10.03, 14.98, 20.0}) {
+    EXPECT_THAT(see(time, {walker(0)}), ElementsAre(1)) << time;
+  }
+  EXPECT_THAT(see(60, {walker(0)}), ElementsAre(2));
+}
+
 TEST_F(Tracking, WhatIsSeenOnceIsForgottenAtOnce) {
   see(0, {walker(0)});
   see(0.03, {});

@@ -33,7 +33,8 @@ Tracker::Update Tracker::update(std::span<const Detection> detections, double ti
     std::erase_if(tracks_, test);
   };
 
-  const double elapsed = std::max(time - std::exchange(time_, time), 0.0);
+  const bool is_first = !time_;
+  const double elapsed = std::max(time - std::exchange(time_, time).value_or(time), 0.0);
   const double memory = std::chrono::duration<double>(options_.memory).count();
   for (Track& track : tracks_) {
     track.visible = std::exchange(track.matched, false);
@@ -41,8 +42,13 @@ Tracker::Update Tracker::update(std::span<const Detection> detections, double ti
     if (!track.visible) track.motion.stop_growing();
     track.motion.advance(elapsed);
   }
-  // The margin is for rounding, where frames come exactly `memory` apart.
-  forget([&](const Track& track) { return restart_ || track.hidden_for > memory + 1e-6; });
+  // What a slow source shows in every frame is not hidden between them.
+  const double usual = std::min(elapsed, interval_);
+  if (!is_first) interval_ = elapsed;
+  forget([&](const Track& track) {
+    // The margin is for rounding, where a track is hidden for exactly `memory`.
+    return restart_ || track.hidden_for - (track.visible ? usual : 0) > memory + 1e-6;
+  });
   restart_ = false;
 
   for (const bool confirmed : {true, false}) {

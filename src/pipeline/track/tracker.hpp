@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -25,9 +26,10 @@ class Tracker {
     std::vector<std::int64_t> forgotten;
   };
 
-  /// A detection is weak unless its score is above `confidence`.
-  Tracker(const TrackOptions& options, float confidence)
-      : options_(options), confidence_(confidence) {}
+  /// A detection is weak unless its score is above `confidence`. `interval` is the seconds
+  /// expected between the first two frames.
+  Tracker(const TrackOptions& options, float confidence, double interval = 0)
+      : options_(options), confidence_(confidence), interval_(interval) {}
 
   /// For each frame in order. `time` is in seconds.
   Update update(std::span<const Detection> detections, double time);
@@ -54,9 +56,10 @@ class Tracker {
 
   TrackOptions options_;
   float confidence_;
+  double interval_;  ///< Between the last two frames.
   std::vector<Track> tracks_;
   std::int64_t last_id_ = 0;
-  double time_ = 0;
+  std::optional<double> time_;
   bool restart_ = false;
 };
 
