@@ -1,6 +1,7 @@
 #include "schedule/room.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace framewell::schedule {
 namespace {
@@ -10,12 +11,14 @@ constexpr int most_frames = 256;
 
 }  // namespace
 
+double Room::allowed_ms() const { return std::max(batch_ms, 1.5 * lone_ms_.value_or(0)); }
+
 void Room::measure(int batch, double ms) {
   if (!lone_ms_) lone_ms_ = ms;
   // Each batch moves it by about a fifth.
   if (batch == 1 || ms < *lone_ms_) *lone_ms_ += (ms - *lone_ms_) / (4 * batch);
 
-  const double allowed = std::max(batch_ms, 1.5 * *lone_ms_);
+  const double allowed = allowed_ms();
   const double fits = batch * allowed / std::max(ms, 1e-6);
   if (ms > allowed) {
     affordable_ = std::min(affordable_.value_or(fits), fits);
@@ -37,7 +40,13 @@ int Room::frames(bool for_cameras) const {
   if (!regions_) batch = std::min<double>(batch, for_cameras ? 2 * max_batch_ : max_batch_);
   if (regions_ && !requests_per_frame_) return least_frames;
 
-  const double requests = std::max<double>(batches * batch, least_frames);
+  double requests = batches * batch;
+  if (for_cameras && !regions_) {
+    const double fits = affordable_.value_or(0);
+    const double two_batches = 2 * std::min<double>(std::floor(fits), max_batch_);
+    requests = std::min(requests, std::max(fits * work_ms / allowed_ms(), two_batches));
+  }
+  requests = std::max<double>(requests, least_frames);
   const double frames = requests / std::max(requests_per_frame_.value_or(1), 1e-6);
   return static_cast<int>(
       std::clamp<double>(frames, least_frames, std::max(most_frames, batches * max_batch_)));

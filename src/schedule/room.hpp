@@ -12,6 +12,8 @@ class Room {
   static constexpr int batches = 3;
   /// Batches are kept to this, unless a lone request takes nearly as long.
   static constexpr double batch_ms = 10;
+  /// A slow model's room holds no more work than this, unless two of its batches are more.
+  static constexpr double work_ms = 60;
   /// So that one frame's copying overlaps another's computing.
   static constexpr int least_frames = 2;
 
@@ -26,6 +28,8 @@ class Room {
   int frames(bool for_cameras) const;
 
  private:
+  double allowed_ms() const;
+
   int max_batch_;
   bool regions_;
   std::optional<double> affordable_;  ///< The size of batch that takes the time allowed.

@@ -124,6 +124,22 @@ TEST_F(Sharing, AModelWhoseCostIsMostlyFixedKeepsLargeBatches) {
   expect_rate(0, 64, 32 / 0.0332 / 64);
 }
 
+TEST_F(Sharing, ASlowModelAtTwiceItsLoadStaysFullAndAnswersInTime) {
+  add_model(8, 30, 0);
+  add_cameras(18, 30);
+  measure();
+  expect_rate(0, 18, 8 / 0.03 / 18);
+  EXPECT_LT(oldest(), 100);
+}
+
+TEST_F(Sharing, SoDoesOneThatRunsSingly) {
+  add_model(1, 0, 30);
+  add_cameras(2, 33);
+  measure();
+  expect_rate(0, 2, 1 / 0.03 / 2);
+  EXPECT_LT(oldest(), 100);
+}
+
 TEST_F(Sharing, AnOverloadedModelLeavesAnotherAlone) {
   add_model(8, 0, 20);
   add_model(8, 0, 2);
