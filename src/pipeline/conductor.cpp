@@ -35,6 +35,14 @@ void Conductor::wake() {
   has_work_.notify_one();
 }
 
+void Conductor::note_loss(const Error& error) {
+  {
+    const std::lock_guard lock(mutex_);
+    loss_ = error;
+  }
+  wake();
+}
+
 void Conductor::receive(Answer answer) {
   // The lock is kept to the end, since the last answer lets the pipeline be destroyed.
   const std::lock_guard lock(mutex_);
@@ -45,13 +53,16 @@ void Conductor::receive(Answer answer) {
 void Conductor::run() {
   std::vector<Answer> answers;
   for (;;) {
+    std::optional<Error> loss;
     {
       std::unique_lock lock(mutex_);
       has_work_.wait(lock, [&] { return woken_; });
       if (closed_) return;
       woken_ = false;
       std::swap(answers, answers_);
+      std::swap(loss, loss_);
     }
+    if (loss) on_lost_(*loss);
     for (Answer& answer : answers) take(std::move(answer));
     answers.clear();
     for (JobPtr& job : flow_.exchange(progress_)) {

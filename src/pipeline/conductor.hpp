@@ -20,6 +20,8 @@ class Conductor {
   ~Conductor() { stop(); }
 
   void wake();
+  /// Has `on_lost` called on its own thread.
+  void note_loss(const Error& error);
   /// No frame may be in flight.
   void stop();
 
@@ -45,6 +47,7 @@ class Conductor {
   std::mutex mutex_;
   std::condition_variable has_work_;
   std::vector<Answer> answers_;
+  std::optional<Error> loss_;
   bool woken_ = false;
   bool closed_ = false;
   std::thread thread_;

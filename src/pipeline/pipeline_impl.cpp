@@ -45,7 +45,11 @@ Pipeline::Impl::Impl(const Runtime& runtime, const PipelineSpec& spec, PipelineC
                    couriers_.send([this, &channel] { deliver(channel); });
                  }}),
       conductor_(plan_, flow_, common_cpus(Runtime::Impl::of(runtime)),
-                 [this](const Error& error) { abandon(std::make_exception_ptr(error)); }) {}
+                 [this](const Error& error) { abandon(std::make_exception_ptr(error)); }) {
+  for (const Site& site : Runtime::Impl::of(runtime).sites) {
+    loss_watches_.emplace_back(*site.admission, conductor_);
+  }
+}
 
 Pipeline::Impl::~Impl() {
   stop();

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <list>
+
 #include "pipeline/conductor.hpp"
 #include "pipeline/couriers.hpp"
+#include "pipeline/loss_watch.hpp"
 #include "pipeline/roster.hpp"
 
 namespace framewell {
@@ -41,6 +44,7 @@ class Pipeline::Impl {
   pipeline::Flow flow_;
   pipeline::Conductor conductor_;
   pipeline::Couriers couriers_;
+  std::list<pipeline::LossWatch> loss_watches_;
 };
 
 }  // namespace framewell

@@ -3,6 +3,7 @@
 
 #include <framewell/limits.hpp>
 
+#include "engine/fake_runtime.hpp"
 #include "pipeline/studio.hpp"
 #include "video/loopback.hpp"
 
@@ -164,6 +165,13 @@ TEST_F(Lifetime, ALostGpuStopsEverything) {
   pipeline_->stop();
   EXPECT_THAT(numbers("door"), IsEmpty());
   EXPECT_EQ(health("loop").state, CameraState::ended);
+}
+
+TEST_F(Lifetime, AGpuThatIsLostWhileNoFrameComesStopsItToo) {
+  start(2);
+  gpus_[1]->lost = true;
+  EXPECT_TRUE(fails(ErrorCode::device_lost, "GPU 1 is lost",
+                    [&] { pipeline_->wait(std::chrono::seconds(30)); }));
 }
 
 TEST_F(Lifetime, WrongCallsAreRefusedWithTheirCause) {
