@@ -25,6 +25,8 @@ struct Channel : schedule::Claim {
   const SourceSpec spec;
   std::shared_ptr<health::CameraRecord> record;
   std::atomic<bool> closed = false;  ///< It takes no more frames. Flow sets it, under its lock.
+  /// A file that has not been told to stop: it asks again where a model's queue is full.
+  std::atomic<bool> insists = false;
 
   Cascade cascade;  ///< The conductor's.
 

@@ -6,6 +6,16 @@
 #include "core/os.hpp"
 
 namespace framewell::pipeline {
+namespace {
+
+/// An engine does not say when its queue has a place again.
+constexpr std::chrono::milliseconds retry_interval{10};
+
+bool met_full_queue(const Result& result) {
+  return result.error && result.error->code() == ErrorCode::queue_full;
+}
+
+}  // namespace
 
 Conductor::Conductor(const Plan& plan, Flow& flow, std::vector<int> cpus,
                      std::function<void(const Error&)> on_lost)
@@ -56,7 +66,12 @@ void Conductor::run() {
     std::optional<Error> loss;
     {
       std::unique_lock lock(mutex_);
-      has_work_.wait(lock, [&] { return woken_; });
+      const auto is_woken = [&] { return woken_; };
+      if (refused_.empty()) {
+        has_work_.wait(lock, is_woken);
+      } else {
+        has_work_.wait_until(lock, retry_at_, is_woken);
+      }
       if (closed_) return;
       woken_ = false;
       std::swap(answers, answers_);
@@ -78,11 +93,19 @@ void Conductor::take(Answer answer) {
   for (const Result& result : answer.results) {
     if (result.error && result.error->code() == ErrorCode::device_lost) on_lost_(*result.error);
   }
-  Cascade& cascade = answer.order.job->channel->cascade;
-  cascade.take(std::move(answer), progress_);
+  Channel& channel = *answer.order.job->channel;
+  if (channel.insists && std::ranges::any_of(answer.results, met_full_queue)) {
+    if (refused_.empty()) retry_at_ = Clock::now() + retry_interval;
+    return refused_.push_back(std::move(answer.order));
+  }
+  channel.cascade.take(std::move(answer), progress_);
 }
 
 void Conductor::send_orders() {
+  if (!refused_.empty() && Clock::now() >= retry_at_) {
+    progress_.orders.insert(progress_.orders.begin(), refused_.begin(), refused_.end());
+    refused_.clear();
+  }
   for (Order& order : progress_.orders) outlets_[order.model].orders.push_back(std::move(order));
   progress_.orders.clear();
   for (std::size_t model = 0; model < outlets_.size(); ++model) {

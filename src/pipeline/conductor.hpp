@@ -43,6 +43,8 @@ class Conductor {
   const std::function<void(const Error&)> on_lost_;
   std::vector<Outlet> outlets_;
   Progress progress_;
+  std::vector<Order> refused_;  ///< Files' orders that met a queue which others had filled.
+  Clock::time_point retry_at_;
 
   std::mutex mutex_;
   std::condition_variable has_work_;

@@ -68,6 +68,7 @@ void Flow::open(Channel& channel, bool live) {
   const std::lock_guard lock(mutex_);
   channel.live = live;
   channel.is_file = !live;
+  channel.insists = !live && !channel.closed;
   files_ += live ? 0 : 1;
 }
 
@@ -145,6 +146,7 @@ void Flow::shut(Channel& channel, bool discard, Turn& turn) {
 
 void Flow::close(Channel& channel, bool discard) {
   Turn turn(*this);
+  channel.insists = false;
   shut(channel, discard, turn);
   review(channel, turn);
 }

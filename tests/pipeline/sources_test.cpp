@@ -34,6 +34,43 @@ TEST_F(Sources, FilesLoseNoFrameEvenToATinyQueue) {
   }
 }
 
+/// The program's own requests fill the queue of a model that is stuck, and a file is refused.
+class FullQueue : public Studio {
+ protected:
+  void SetUp() override {
+    Studio::SetUp();
+    spec_.models["finder"].options = {.max_batch = 1, .max_queue = 1, .head = Head::yolov8};
+    spec_.sources.clear();
+    finder_ = [&](const FrameJob&) {
+      ++stuck_;
+      barrier_.pass();
+    };
+    start();
+    const Engine engine = pipeline_->engine("finder");
+    for (int sent = 0; sent <= slots; ++sent) {
+      while (stuck_ < sent) std::this_thread::yield();
+      engine.submit(numbered_frame(99), {}, [](const Result&) {});
+    }
+    pipeline_->add_source({"file", film(9)});
+    while (engine.stats().failed == 0) std::this_thread::yield();
+  }
+
+  static constexpr int slots = 2;
+  std::atomic<int> stuck_ = 0;
+};
+
+TEST_F(FullQueue, CostsAFileNoFrame) {
+  barrier_.open();
+  ASSERT_TRUE(pipeline_->wait());
+  EXPECT_EQ(numbers("file"), up_to(9));
+  EXPECT_EQ(health("file").traffic.answered, 9);
+}
+
+TEST_F(FullQueue, DoesNotHoldUpAStop) {
+  pipeline_->stop();
+  EXPECT_THAT(health("file").traffic.drops, ElementsAre(Pair(DropReason::queue_full, testing::_)));
+}
+
 TEST_F(Sources, AFileIsReadFarEnoughAheadToFillBatchesAndNoFurther) {
   spec_.sources = {{"file", film(200)}};
   finder_ = [&](const FrameJob&) { barrier_.pass(); };
