@@ -64,6 +64,18 @@ void check_labels(const Names& wanted, const ModelInfo& model) {
   for (const std::string& label : wanted) check_known("class", label, model.labels);
 }
 
+/// Or the stage would wait in silence for boxes that never come.
+void check_reported(const Names& wanted, const StageSpec& parent, const Names& labels) {
+  Names reported = parent.classes;
+  for (const int id : parent.request.classes) reported.push_back(labels.at(id));
+  for (const std::string& label : wanted) {
+    if (reported.empty() || has(reported, label)) continue;
+    fail(mistake,
+         "from_classes has '{}', which '{}' does not report; add it to that stage's classes", label,
+         name_of(parent));
+  }
+}
+
 }  // namespace
 
 std::string name_of(const StageSpec& stage) {
@@ -162,7 +174,9 @@ void check_stages(const PipelineSpec& spec, const std::map<std::string, ModelInf
         fail(mistake, "'{}' finds no boxes or lines to run on, since its head is {}", stage.from,
              to_string(*finder.head));
       }
+      if (stage.from_classes.empty()) return;
       check_labels(stage.from_classes, finder);
+      check_reported(stage.from_classes, *parent, finder.labels);
     });
   }
 }

@@ -30,6 +30,11 @@ TEST_F(Specs, MistakesAreNamedBeforeAnyModelLoads) {
        [](Spec& s) { s.stages[0].classes = {"dogs"}; }},
       {"site.toml:9: stage 'namer': there is no class 'Cat'; did you mean 'cat'?",
        [](Spec& s) { s.stages[1].from_classes = {"Cat"}; }},
+      {"site.toml:9: stage 'namer': from_classes has 'dog', which 'finder' does not report",
+       [](Spec& s) {
+         s.stages[0].request.classes = {0};
+         s.stages[1].from_classes = {"cat", "dog"};
+       }},
       {"there is no class 2", [](Spec& s) { s.stages[0].request.classes = {2}; }},
       {"from_classes needs `from`", [](Spec& s) { s.stages[0].from_classes = {"cat"}; }},
       {"confidence threshold is 25", [](Spec& s) { s.stages[0].request.confidence = 25; }},
