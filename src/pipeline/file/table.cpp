@@ -28,6 +28,15 @@ std::string_view home_of(std::string_view key) {
   return key == "version" || key == "sources" ? "above the first heading" : "";
 }
 
+/// For words that are no slip of the finger.
+std::string_view meaning_of(std::string_view key, const std::vector<std::string>& keys) {
+  if (key != "url" && key != "uri" && key != "file" && key != "path") return key;
+  for (const std::string_view meant : {"location", "path"}) {
+    if (std::find(keys.begin(), keys.end(), meant) != keys.end()) return meant;
+  }
+  return key;
+}
+
 }  // namespace
 
 Table& Table::entry(std::string_view key, Reader read) {
@@ -51,9 +60,9 @@ void Table::read(const Entry& table) const {
   for (const Entry& item : table.items) {
     if (std::find(keys_.begin(), keys_.end(), item.key) != keys_.end()) continue;
     const std::string_view home = home_of(item.key);
-    item.refuse(
-        fmt::format("{} has no key '{:.200}'; {}", title_, shown(item.key),
-                    home.empty() ? advice_for(item.key, keys_) : fmt::format("it goes {}", home)));
+    item.refuse(fmt::format("{} has no key '{:.200}'; {}", title_, shown(item.key),
+                            home.empty() ? advice_for(meaning_of(item.key, keys_), keys_)
+                                         : fmt::format("it goes {}", home)));
   }
   for (std::size_t index = 0; index < keys_.size(); ++index) {
     if (const Entry* item = table.find(keys_[index])) readers_[index](*item);

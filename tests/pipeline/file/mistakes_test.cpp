@@ -56,6 +56,8 @@ TEST(Mistakes, EachIsReportedWithItsLineAndItsRemedy) {
       {"[models.b]\npath = ''", 6, "cannot be empty"},
       {"[models.b]\npath = b.onnx", 6, "\"text in quotes\""},
       {"[models.b]\npath = “b.onnx”", 6, "straight"},
+      {"[sources.a]\nurl = 'rtsp://cam/1'", 6, "has no key 'url'; did you mean 'location'?"},
+      {"[models.b]\nfile = 'b.onnx'", 6, "has no key 'file'; did you mean 'path'?"},
       {"[sources.a]\nloop = true", 5, "needs a location"},
       {"[sources.a]\nlocation = 'a.mp4'\nloop = 1", 7, "expected true or false"},
       {"[sources.a]\nlocation = 'a.mp4'\nlens = [-0.3]", 5, "camera"},
