@@ -47,6 +47,13 @@ def test_each_source_gets_files_of_its_own(detector: Path, video: Path, photo: P
     assert files_in("seen") == [f"{name}.npy" for name in stills + frames]
 
 
+def test_a_folder_that_loops_writes_the_same_files_again(detector: Path) -> None:
+    for name in ("album/a.png", "album/a.PNG"):
+        media.write_png(Path(name))
+    run(detector, "--annotate=drawn", "--loop", "--frames=5", "album/").succeeded()
+    assert files_in("drawn") == ["album/a-2.png", "album/a.png"]
+
+
 def test_the_video_has_every_frame_at_its_time(detector: Path, video: Path) -> None:
     run(detector, "--annotate=drawn", video).succeeded()
     lines = run(detector, "drawn/video.mp4").succeeded().lines

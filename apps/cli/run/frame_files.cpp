@@ -95,19 +95,23 @@ void FrameFiles::close() {
   if (video_) video_->close();
 }
 
-fs::path FrameFiles::path_for(const fs::path& folder, UniqueNames& names,
-                              const SourceFrame& picture, const std::string& extension) const {
+fs::path FrameFiles::path_for(const fs::path& folder, ImageNames& names, const SourceFrame& picture,
+                              const std::string& extension) const {
   if (source_.still && picture.file.empty()) return folder / (name_ + extension);
   const fs::path own_folder = folder / name_;
   make_folder(own_folder);
-  // A camera's frames never end, so their names are not remembered.
-  UniqueNames fresh;
-  const std::string stem = source_.still ? safe_name(fs::path(picture.file).stem().string())
-                                         : fmt::format("{:06}", picture.index);
   const auto forbidden = [&](const std::string& name) {
     return kept_.contains(own_folder / (name + extension));
   };
-  return own_folder / ((source_.still ? names : fresh).claim(stem, forbidden) + extension);
+  if (!source_.still) {
+    // A camera's frames never end, so their names are not remembered.
+    return own_folder /
+           (UniqueNames().claim(fmt::format("{:06}", picture.index), forbidden) + extension);
+  }
+  std::string& name = names.of_file[picture.file];
+  if (name.empty())
+    name = names.unique.claim(safe_name(fs::path(picture.file).stem().string()), forbidden);
+  return own_folder / (name + extension);
 }
 
 }  // namespace framewell::cli

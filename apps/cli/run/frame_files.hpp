@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,15 +27,21 @@ class FrameFiles {
   void close();
 
  private:
-  std::filesystem::path path_for(const std::filesystem::path& folder, UniqueNames& names,
+  /// A folder's images keep their names from one lap of a loop to the next.
+  struct ImageNames {
+    UniqueNames unique;
+    std::map<std::string, std::string> of_file;
+  };
+
+  std::filesystem::path path_for(const std::filesystem::path& folder, ImageNames& names,
                                  const SourceFrame& picture, const std::string& extension) const;
 
   const RunOptions& options_;
   const FileSet& kept_;
   std::string name_;
   SourceInfo source_;
-  UniqueNames annotated_names_;
-  UniqueNames input_names_;
+  ImageNames annotated_names_;
+  ImageNames input_names_;
   std::optional<VideoWriter> video_;
 };
 
