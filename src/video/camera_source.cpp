@@ -52,7 +52,10 @@ class CameraSource final : public Source {
  private:
   void connect() {
     std::unique_ptr<Source> connection = open_stream(address_, options_, gpu_, log_);
-    const bool live = is_camera(*connection);
+    // A snapshot that is polled is a camera too, unless it stands in for a stream.
+    const bool polled =
+        options_.loop && connection->info().still && (!has_connected_ || info_.still);
+    const bool live = is_camera(*connection) || polled;
     // A camera that is starting up may answer with a placeholder, whose end is not the camera's.
     if (has_connected_ && !live) {
       fail(ErrorCode::io, "{}: the camera sent a file in place of its stream", info_.name);

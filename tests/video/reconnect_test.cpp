@@ -124,6 +124,21 @@ TEST_F(Cameras, OverHttpMustAnswerOnceAndThenOutlastAnyReply) {
   EXPECT_EQ(requests, 6);
 }
 
+TEST_F(Cameras, ThatArePolledForSnapshotsOutlastAFailure) {
+  std::atomic<int> requests = 0;
+  const Server server([&](const std::string&) {
+    const std::string image = "P5 8 8 255 " + std::string(64, 'x');
+    if (++requests == 4) return Reply{"HTTP/1.1 503 Busy\r\n\r\n"};
+    return Reply{
+        fmt::format("HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{}", image.size(), image)};
+  });
+  SourceOptions options = eager();
+  options.realtime = options.loop = true;
+  Viewer viewer(open("http://" + server.address() + "/snapshot.pgm", options));
+  viewer.read_to_failure();
+  EXPECT_EQ(viewer.next_frame().index, 2);
+}
+
 TEST_F(Cameras, ThatAreAbsentOpenAndWaitAsLongAsTheySay) {
   const Port closed;
   bool cancel = false;
