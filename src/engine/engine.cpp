@@ -10,9 +10,13 @@ namespace {
 
 /// Keeps the engine's user waiting at its end until the callback has run and is gone.
 template <typename Value>
-std::function<void(Value)> leased(std::function<void(Value)> done, const Lease& lease) {
+std::function<void(Value)> leased(std::function<void(Value)> done, const Engine::Impl* engine,
+                                  const Lease& lease) {
   if (!done) fail(ErrorCode::invalid_argument, "the callback is empty");
-  return [call = std::pair(lease, std::move(done))](Value value) { call.second(std::move(value)); };
+  return [engine, call = std::pair(lease, std::move(done))](Value value) {
+    const Engine::Impl::InCallback mark(engine);
+    call.second(std::move(value));
+  };
 }
 
 /// Takes its own share of the engine, which a callback could otherwise destroy in mid-call.
@@ -21,7 +25,7 @@ template <typename Input>
 void send(std::shared_ptr<Engine::Impl> engine, const Input& input, const RequestOptions& options,
           Loan loan, Engine::Callback done) {
   const Lease lease = engine->lease();
-  lease->submit(input, options, loan, leased(std::move(done), lease));
+  lease->submit(input, options, loan, leased(std::move(done), engine.get(), lease));
 }
 
 template <typename Input>
@@ -114,7 +118,7 @@ void Engine::submit(const Frame& frame, std::span<const Quad> regions,
                     const RequestOptions& options, ListCallback done) const {
   const std::shared_ptr engine = impl_;
   const Lease lease = engine->lease();
-  lease->submit(frame, regions, options, leased(std::move(done), lease));
+  lease->submit(frame, regions, options, leased(std::move(done), engine.get(), lease));
 }
 
 void Engine::submit(const Frame& frame, std::span<const Box> regions, const RequestOptions& options,

@@ -1,8 +1,24 @@
 #include "engine/engine_impl.hpp"
 
+#include <utility>
+
+#include "core/fail.hpp"
 #include "engine/load.hpp"
 
 namespace framewell {
+
+thread_local const Engine::Impl::InCallback* Engine::Impl::InCallback::innermost = nullptr;
+
+Engine::Impl::InCallback::InCallback(const Impl* engine) noexcept
+    : engine_(engine), outer_(std::exchange(innermost, this)) {}
+
+Engine::Impl::InCallback::~InCallback() { innermost = outer_; }
+
+bool Engine::Impl::InCallback::of(const Impl* engine) noexcept {
+  const InCallback* call = innermost;
+  while (call != nullptr && call->engine_ != engine) call = call->outer_;
+  return call != nullptr;
+}
 
 Engine::Impl::Tenancy::Tenancy(std::shared_ptr<LoadedModel> model) : model_(std::move(model)) {
   const auto vacate = std::make_shared<std::promise<void>>();
@@ -26,8 +42,12 @@ Lease Engine::Impl::lease() const {
 }
 
 void Engine::Impl::reload(const std::filesystem::path& path, std::optional<ModelOptions> options) {
-  lease()->check_may_wait();
+  if (InCallback::of(this) || lease()->is_own_thread()) {
+    fail(ErrorCode::invalid_argument,
+         "a callback of {} cannot wait for it; reload from another thread", lease()->info().name);
+  }
   const std::lock_guard one_at_a_time(reloading_);
+  if (options && options->name.empty()) options->name = options_.name;
   std::unique_ptr<Tenancy> other = load(path, options ? std::move(*options) : options_);
   {
     const std::lock_guard lock(mutex_);

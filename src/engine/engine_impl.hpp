@@ -16,11 +16,28 @@ using Lease = std::shared_ptr<LoadedModel>;
 /// What the copies of one Engine share: the model that they use now, which others may use too.
 class Engine::Impl {
  public:
+  /// Marks its thread as being in one of an engine's callbacks, for which a reload would wait. That
+  /// may be a caller's thread, or one of a model that the engine has just replaced.
+  class InCallback {
+   public:
+    explicit InCallback(const Impl* engine) noexcept;
+    InCallback(const InCallback&) = delete;
+    InCallback& operator=(const InCallback&) = delete;
+    ~InCallback();
+
+    static bool of(const Impl* engine) noexcept;
+
+   private:
+    static thread_local const InCallback* innermost;
+    const Impl* engine_;
+    const InCallback* outer_;
+  };
+
   Impl(std::shared_ptr<Runtime::Impl> runtime, const std::filesystem::path& path,
        const ModelOptions& options);
 
   Lease lease() const;
-  /// Without options, it keeps those that it has.
+  /// Without options, it keeps those that it has, and without a name its name.
   void reload(const std::filesystem::path& path, std::optional<ModelOptions> options);
 
  private:

@@ -145,5 +145,36 @@ TEST_P(EngineOn, ACallbackCannotReloadItsOwnEngine) {
   EXPECT_TRUE(refused.get_future().get());
 }
 
+TEST_F(Sharing, ACallbackCannotReloadFromARefusalOrWhileItsModelIsReplaced) {
+  start(1);
+  const Engine& engine = load("fake");
+  std::atomic<int> refused = 0;
+  const auto try_reload = [&](const Result&) {
+    gate_.pass();
+    if (fails(ErrorCode::invalid_argument, "cannot wait", [&] { engine.reload(path_); })) ++refused;
+  };
+  engine.submit(Frame(), {}, try_reload);
+  EXPECT_EQ(refused, 1);
+
+  gate_.shut();
+  engine.submit(frame_, {}, try_reload);
+  std::jthread reloader([&] { engine.reload(path_, {.max_batch = 2, .head = Head::raw}); });
+  while (engine.stats().max_batch != 2) std::this_thread::yield();
+  gate_.open();
+  reloader.join();
+  EXPECT_EQ(refused, 2);
+}
+
+TEST_F(Sharing, AReloadWithOptionsKeepsTheNameAndTheCountsUnlessItGivesAnother) {
+  start(1);
+  const Engine& engine = load("door");
+  engine.infer(frame_);
+  engine.reload(path_, {.max_batch = 2, .head = Head::raw});
+  EXPECT_EQ(engine.info().name, "door");
+  EXPECT_EQ(runtime().health().models.at(0).traffic.answered, 1);
+  engine.reload(path_, {.name = "gate", .head = Head::raw});
+  EXPECT_EQ(engine.info().name, "gate");
+}
+
 }  // namespace
 }  // namespace framewell::test
