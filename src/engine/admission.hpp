@@ -50,7 +50,7 @@ class Admission {
   /// Asks the device too, since a decoder or the host program may have brought it down.
   DeviceHealth check();
 
-  /// Counts the requests that are accepted and not answered.
+  /// Counts the requests that wait or run.
   void add_load(std::int64_t requests) noexcept { load_ += requests; }
   /// The lowest should get a request whose input lies on `gpu`, or on the host.
   std::tuple<bool, bool, std::int64_t> rank(int gpu) const noexcept {

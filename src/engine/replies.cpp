@@ -38,6 +38,8 @@ void Replies::answer(Request& request) {
   request.tensors.clear();
   request.program.reset();
   request.compile = nullptr;
+  // Not when it is abandoned, or a device that is stuck would look idle.
+  if (request.admitted) admission_->add_load(-1);
   deliver(request, std::move(result));
 }
 
@@ -51,7 +53,6 @@ void Replies::deliver(Request& request, Result result) {
   result.timing.total_ms = milliseconds(Clock::now() - request.arrived);
   result.model = reporting_.info;
   reporting_.record->finish(result);
-  if (request.admitted) admission_->add_load(-1);
   {
     const std::lock_guard lock(mutex_);
     ++(result.error ? counts_.failed : counts_.answered);

@@ -51,6 +51,17 @@ TEST_F(SeveralGpus, HostRequestsGoToTheLeastLoadedWhicheverModelLoadsIt) {
   EXPECT_EQ(runtime().upload(frame_).view().location.gpu, 1);
 }
 
+TEST_F(SeveralGpus, OneThatIsStuckDoesNotLookIdleOnceItsRequestsHaveExpired) {
+  start(2);
+  const Engine& engine = load("fake");
+  hold_batches(0);
+  auto held = run_and_hold(engine, {.deadline = std::chrono::milliseconds(300)});
+  EXPECT_EQ(outcome(held), ErrorCode::deadline_exceeded);
+  EXPECT_EQ(runtime().upload(frame_).view().location.gpu, 1);
+  gate_.open();
+  while (runtime().upload(frame_).view().location.gpu != 0) std::this_thread::yield();
+}
+
 TEST_F(SeveralGpus, SourcesAreSpreadAndAClosedOneLeavesItsPlace) {
   Runtime::Impl& impl = Runtime::Impl::of(start(3));
   std::vector<std::shared_ptr<Device>> sources(6);
