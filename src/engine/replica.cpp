@@ -9,11 +9,6 @@ namespace {
 /// Each compilation uses all cores. There are several so that a quick one can pass a slow one.
 constexpr int compilers = 4;
 
-/// A request with a deadline may be answered while its batch still reads its input.
-Loan loan_for(const Request& request, Loan offered) {
-  return request.deadline ? Loan::for_this_call : offered;
-}
-
 }  // namespace
 
 Replica::Replica(const Model& model, const ModelOptions& options, const Venue& venue,
@@ -76,6 +71,13 @@ bool Replica::accept(const RequestPtr& request, const NamedTensors& inputs, Loan
     dispatcher_->refuse(request, current_error());
     return false;
   }
+}
+
+// A request may be answered while its batch still reads its input: by its deadline, or by the loss
+// of a GPU, which does not stop a back end that reads on the host.
+Loan Replica::loan_for(const Request& request, Loan offered) const {
+  const bool outlives_gpu = venue_.backend->device()->gpu() != venue_.admission->device().gpu();
+  return request.deadline || outlives_gpu ? Loan::for_this_call : offered;
 }
 
 Region Replica::region_of(const Frame& frame, std::optional<Quad> part,

@@ -44,6 +44,7 @@ class Replica {
   void add_stats(EngineStats& stats) const;
 
  private:
+  Loan loan_for(const Request& request, Loan offered) const;
   /// Checks all three, and turns a column of text on its side.
   Region region_of(const Frame& frame, std::optional<Quad> part,
                    const Correction& correction) const;

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "core/fail.hpp"
+#include "engine/fake_runtime.hpp"
 #include "engine/fixtures.hpp"
 #include "engine/loaded_model.hpp"
 
@@ -24,7 +25,7 @@ class EngineWithFake : public testing::Test {
   void start(ModelOptions options, const Shape& shape = {-1, 3, 4, 4}) {
     options.head = Head::raw;
     const Model model = read_model(relu_model(shape).save(folder_.path() / "fake.onnx"), options);
-    const Venue venue{backend_, "fake", std::make_shared<Admission>(backend_->host, 3)};
+    const Venue venue{backend_, "fake", std::make_shared<Admission>(admitted_by_, 3)};
     engine_ = std::make_unique<LoadedModel>(model, options, std::span(&venue, 1),
                                             board_.model("fake"), Log(log_.sink(), LogLevel::info));
   }
@@ -66,6 +67,7 @@ class EngineWithFake : public testing::Test {
   Gate gate_;
   const Frame frame_ = noise_frame(4, 4, 0);
   std::shared_ptr<FakeBackend> backend_ = std::make_shared<FakeBackend>();
+  std::shared_ptr<Device> admitted_by_ = backend_->host;
   health::Board board_{{}, [] { return std::vector<DeviceHealth>(); }, {}};
   std::unique_ptr<LoadedModel> engine_;
 };
@@ -189,6 +191,19 @@ TEST_F(EngineWithFake, ALostOrHungDeviceFailsAllThatWaitsOrComesLater) {
     EXPECT_EQ(engine_->stats().in_flight, 0);
     engine_.reset();
     EXPECT_EQ(runs, 2);
+  }
+}
+
+TEST_F(EngineWithFake, WhatIsLentOnTheHostIsCopiedWhereALostGpuCouldAnswerInMidBatch) {
+  const std::vector<float> lent(48, 1);
+  const NamedTensors inputs{{"x", Tensor({.shape = {1, 3, 4, 4}, .data = lent.data()})}};
+  for (const bool by_gpu : {false, true}) {
+    // As with ONNX Runtime's GPU providers, whose input stays on the host.
+    if (by_gpu) admitted_by_ = std::make_shared<FakeGpu>(0, backend_->ledger);
+    start({});
+    engine_->submit(inputs, {}, Loan::until_released, [](const Result&) {});
+    engine_.reset();
+    EXPECT_EQ(backend_->last_tensor != lent.data(), by_gpu);
   }
 }
 
