@@ -14,7 +14,7 @@ Dispatcher::Dispatcher(int max_queue, std::shared_ptr<Admission> admission,
       max_queue_(max_queue),
       admission_(std::move(admission)),
       replies_(reporting, admission_),
-      queue_(max_queue) {
+      queue_(max_queue, slots) {
   admission_->join(*this);
 }
 
@@ -23,6 +23,7 @@ Dispatcher::~Dispatcher() { admission_->leave(*this); }
 void Dispatcher::admit(Request& request) {
   const std::lock_guard lock(mutex_);
   if (lost_) throw Error(*lost_);
+  if (request.deadline && *request.deadline <= Clock::now()) throw too_late();
   if (!queue_.reserve()) {
     std::optional<Share> lower = queue_.displace_for(request.options.priority);
     if (!lower) {
@@ -185,6 +186,10 @@ Error Dispatcher::triage(const Error& error) {
   return admission_->lose(fmt::format("in {}, {}", name_, error.what()));
 }
 
+Error Dispatcher::too_late() const {
+  return {ErrorCode::deadline_exceeded, fmt::format("{} could not answer by the deadline", name_)};
+}
+
 void Dispatcher::note_loss(const Error& error) {
   const std::lock_guard lock(mutex_);
   lost_ = error;
@@ -225,8 +230,7 @@ bool Dispatcher::fail_overdue(Lock& lock) {
   if (closed_) wake_all();
   lock.unlock();
 
-  const Error error = lost.value_or(Error(
-      ErrorCode::deadline_exceeded, fmt::format("{} could not answer by the deadline", name_)));
+  const Error error = lost.value_or(too_late());
   for (const RequestPtr& request : std::exchange(running, {})) replies_.abandon(*request, error);
   replies_.finish(std::exchange(waiting, {}), error);
   replies_.finish(std::exchange(displaced, {}),

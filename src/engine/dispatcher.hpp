@@ -27,7 +27,7 @@ class Dispatcher final : Admission::Client {
   ~Dispatcher() override;
 
   /// Keeps a place for the request, which must then be enqueued or refused. Throws
-  /// ErrorCode::queue_full or ErrorCode::device_lost.
+  /// ErrorCode::queue_full, deadline_exceeded or device_lost.
   void admit(Request& request);
   /// All at once, so that they can share a batch.
   void enqueue(std::span<const RequestPtr> requests);
@@ -58,6 +58,7 @@ class Dispatcher final : Admission::Client {
   void release(const Need& need, const Route& route, const std::optional<Error>& error);
   /// Returns the error to report: if it means that the device is lost, all that waits fails too.
   Error triage(const Error& error);
+  Error too_late() const;
 
   /// The rest are called under the lock. This returns whether it had any, and so released it.
   bool fail_overdue(Lock& lock);

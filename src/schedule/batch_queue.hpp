@@ -47,7 +47,8 @@ class BatchQueue {
     Shares shed;  ///< These could not have been answered in time.
   };
 
-  explicit BatchQueue(int capacity) : capacity_(capacity) {}
+  /// Up to `slots` of its batches run at once.
+  explicit BatchQueue(int capacity, int slots = 1) : capacity_(capacity), slots_(slots) {}
 
   /// Claims a place before the request's input is copied, so that a refusal costs no memory.
   bool reserve() {
@@ -83,7 +84,7 @@ class BatchQueue {
 
   /// The first request that can run and those after it in its lane, as far as they fit the lane
   /// and the deadlines. It never waits for more: batches grow by themselves while the device is
-  /// busy.
+  /// busy. The last of a lane runs however late, which keeps the costs measured.
   Turn take_batch(Deadline now) {
     Turn turn;
     if (!has_runnable()) return turn;
@@ -93,13 +94,17 @@ class BatchQueue {
     std::vector<Candidate> candidates;
     Closing closing;
     for (std::int64_t jobs = 0;;) {
-      for (; next != entries_.end() && jobs < lane.max_batch; ++next) {
+      for (; next != entries_.end(); ++next) {
         if (next->second.demand.lane != &lane) continue;
+        if (jobs >= lane.max_batch) break;
         window.push_back(next);
         jobs += next->second.left();
       }
-      describe(window, lane.max_batch, candidates);
-      closing = close_batch(candidates, std::ssize(entries_) - std::ssize(window), lane.costs, now);
+      describe(window, lane, candidates);
+      const bool last = window.size() == 1 && next == entries_.end();
+      const std::int64_t behind = std::ssize(entries_) - std::ssize(window);
+      closing =
+          last ? Closing{candidates[0].jobs} : close_batch(candidates, behind, lane.costs, now);
       if (!closing.shed) break;
       jobs -= turn.shed.emplace_back(take_rest(window[*closing.shed])).count;
       window.erase(window.begin() + static_cast<std::ptrdiff_t>(*closing.shed));
@@ -171,14 +176,19 @@ class BatchQueue {
     return next;
   }
 
-  static void describe(const std::vector<Position>& window, std::int64_t room,
-                       std::vector<Candidate>& candidates) {
+  void describe(const std::vector<Position>& window, const Lane& lane,
+                std::vector<Candidate>& candidates) const {
     candidates.clear();
+    std::int64_t room = lane.max_batch;
+    const Clock::duration between_batches = lane.costs.of(lane.max_batch) / slots_;
     for (const Position& position : window) {
       const Entry& entry = position->second;
-      candidates.push_back({std::min(room, entry.left()),
-                            entry.demand.deadline.value_or(Deadline::max()), position->first});
-      room -= candidates.back().jobs;
+      const std::int64_t jobs = std::min(room, entry.left());
+      // This batch must leave time for those that take the rest of its jobs.
+      const Clock::duration rest = between_batches * (entry.left() - jobs) / lane.max_batch;
+      const std::optional<Deadline> deadline = entry.demand.deadline;
+      candidates.push_back({jobs, deadline ? *deadline - rest : Deadline::max(), position->first});
+      room -= jobs;
     }
   }
 
@@ -196,6 +206,7 @@ class BatchQueue {
   Share<Request> take_rest(Position position) { return take(position, position->second.left()); }
 
   std::int64_t capacity_;
+  int slots_;
   std::int64_t reserved_ = 0;
   std::int64_t held_ = 0;
   Entries entries_;

@@ -14,7 +14,7 @@ Closing close_batch(std::span<const Candidate> candidates, std::int64_t behind,
     all += candidate.jobs;
     if (&candidate == &*pressed) through_pressed = all;
   }
-  if (candidates.size() == 1 || now + costs.of(all) <= pressed->deadline) return {all};
+  if (now + costs.of(all) <= pressed->deadline) return {all};
 
   const Closing shed{.shed = pressed - candidates.begin()};
   auto size = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(all - 1)));

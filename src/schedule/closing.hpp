@@ -23,7 +23,7 @@ struct Closing {
 
 /// Closes a batch early where that saves its most pressed request and costs no other its deadline.
 /// Otherwise that request is shed: under overload all are pressed, and small batches would only
-/// lengthen the queue. A lone request always runs, which keeps the costs measured.
+/// lengthen the queue.
 /// `behind` is how many more wait after the candidates.
 Closing close_batch(std::span<const Candidate> candidates, std::int64_t behind,
                     const BatchCosts& costs, Deadline now);

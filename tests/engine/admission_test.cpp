@@ -164,6 +164,26 @@ TEST_F(UnderLoad, ABatchThatMayOutlastItsCallerReadsACopyOfWhatWasLent) {
   EXPECT_NE(backend().last_tensor, lent.data());
 }
 
+TEST_F(UnderLoad, WhatIsLateAlreadyIsNotCopiedAndTakesNobodysPlace) {
+  start(1);
+  const Engine& engine = load("fake", {.max_queue = 1});
+  hold_batches();
+  for (int slot = 0; slot < 2; ++slot) run_and_hold(engine);
+  auto waiting = engine.submit(frame_);
+  const std::int64_t allocations = runtime().memory().gpu.allocations;
+  const std::vector<Frame> frames(5, frame_);
+  for (const std::chrono::nanoseconds deadline : {0ns, std::chrono::nanoseconds::min()}) {
+    for (const Result& result : engine.infer(frames, {.deadline = deadline, .priority = 1})) {
+      EXPECT_EQ(result.error.value().code(), ErrorCode::deadline_exceeded);
+    }
+  }
+  EXPECT_EQ(runtime().memory().gpu.allocations, allocations);
+  gate_.open();
+  EXPECT_EQ(outcome(waiting), std::nullopt);
+  EXPECT_THAT(runtime().health().models.at(0).traffic.drops,
+              ElementsAre(Pair(DropReason::deadline, 10)));
+}
+
 TEST_F(UnderLoad, AStickyErrorFailsEveryModelsWaitersAtOnceAndForGood) {
   for (const ErrorCode cause : {ErrorCode::device_lost, ErrorCode::deadline_exceeded}) {
     engines_.clear();
@@ -210,6 +230,26 @@ TEST_F(UnderLoad, ALossThatNoRequestMetIsFoundToo) {
   gate_.open();
   engines_.clear();
   fake_.reset();
+}
+
+TEST_F(UnderLoad, AStallIsRaisedAndClearedThoughOnlyAnEngineIsLeftOfTheRuntime) {
+  std::promise<HealthEvent> raised;
+  std::promise<HealthEvent> cleared;
+  const auto on_event = [&](const HealthEvent& event) {
+    if (event.kind == EventKind::stall) (event.cleared ? cleared : raised).set_value(event);
+  };
+  start(1, {.health = {.on_event = on_event, .stall = 20ms}});
+  load("fake");
+  hold_batches();
+  fake_.reset();
+  run_and_hold(engines_.front());
+  const HealthEvent event = raised.get_future().get();
+  EXPECT_EQ(event.subject, "fake");
+  EXPECT_EQ(event.gpu, 0);
+  EXPECT_GE(event.evidence.at("running_ms"), 20);
+  gate_.open();
+  cleared.get_future().wait();
+  engines_.clear();
 }
 
 TEST_F(UnderLoad, AnErrorInMidRequestGivesItsPermitBack) {

@@ -132,5 +132,40 @@ TEST_F(Deadlines, AtTwiceTheLoadThatFitsBatchesStayFullAndAnswersOnTime) {
   EXPECT_LT(late, on_time / 200);
 }
 
+TEST(Overload, RequestsThatFillABatchOrSeveralAreAnsweredOnTimeToo) {
+  for (const auto& [max_batch, rows] : {std::pair(1, 1), {8, 8}, {8, 32}}) {
+    for (const int slots : {1, 2}) {
+      const Lane lane{max_batch};
+      const Clock::duration cost = cost_of(max_batch);
+      const Clock::duration each = cost * rows / max_batch / slots;
+      BatchQueue<Deadline> queue(4096, slots);
+      Deadline arrival = start;
+      int on_time = 0;
+      for (Deadline now = start; now < start + 1000 * each; now += cost / slots) {
+        for (; arrival <= now; arrival += each / 2) {
+          queue.reserve();
+          queue.push(arrival + 100ms, {&lane, rows, arrival + 100ms});
+        }
+        queue.take_expired(now);
+        for (const auto& [deadline, first, count] : queue.take_batch(now).batch) {
+          if (first + count == rows && now + cost <= deadline) ++on_time;
+        }
+        lane.costs.record(max_batch, cost);
+      }
+      EXPECT_GT(on_time, 980) << rows << " rows in batches of " << max_batch << " on " << slots;
+    }
+  }
+}
+
+TEST_F(Deadlines, TheLastOfItsLaneRunsHoweverLateAndWhateverWaitsInOthers) {
+  const Lane other{1};
+  add(3, start + 1ms);
+  queue_.reserve();
+  queue_.push(3, {&other});
+  const auto [batch, shed] = queue_.take_batch(start);
+  EXPECT_THAT(in(shed), ElementsAre(0, 1));
+  EXPECT_THAT(in(batch), ElementsAre(2));
+}
+
 }  // namespace
 }  // namespace framewell::schedule
