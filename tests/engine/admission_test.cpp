@@ -252,6 +252,27 @@ TEST_F(UnderLoad, AStallIsRaisedAndClearedThoughOnlyAnEngineIsLeftOfTheRuntime) 
   engines_.clear();
 }
 
+TEST_F(UnderLoad, AModelThatGetsThreeTimesSlowerRaisesTheAlarmUntilItRecovers) {
+  start(1, {.health = {.slowdown_time = 40ms}});
+  backend().network_ms = 2;
+  const Engine& engine = load("fake");
+  const auto slowdown = [&]() -> std::optional<HealthEvent> {
+    for (const HealthEvent& alarm : runtime().health().alarms) {
+      if (alarm.kind == EventKind::slowdown) return alarm;
+    }
+    return std::nullopt;
+  };
+  for (int i = 0; i < 30; ++i) engine.infer(frame_);
+  backend().network_ms = 6;
+  while (!slowdown()) engine.infer(frame_);
+  EXPECT_THAT(slowdown().value().evidence, testing::Contains(Pair("ratio", 3)));
+  backend().network_ms = 2;
+  while (slowdown()) engine.infer(frame_);
+  const Traffic traffic = runtime().health().models.at(0).traffic;
+  EXPECT_EQ(traffic.latency.gpu.count(), engine.stats().answered);
+  EXPECT_NEAR(traffic.latency.gpu.percentile(1), 6, 0.06);
+}
+
 TEST_F(UnderLoad, AnErrorInMidRequestGivesItsPermitBack) {
   start(1, {.batches_in_flight = 1});
   const Engine& engine = load("fake");

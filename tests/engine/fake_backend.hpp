@@ -35,7 +35,8 @@ class FakeBackend final : public Backend {
   /// What all its programs share, as a GPU's do their weights. It may change, as by an overflow.
   Holdings shared;
   std::atomic<const void*> last_tensor = nullptr;
-  bool mixes_rows = false;  ///< Gives the last job of a batch the first one's output.
+  std::atomic<double> network_ms = 0;  ///< What it says that a batch of frames took.
+  bool mixes_rows = false;             ///< Gives the last job of a batch the first one's output.
 
  private:
   class FakeSlot final : public Slot {
@@ -44,7 +45,10 @@ class FakeBackend final : public Backend {
 
     void run(std::span<const FrameJob> jobs) override {
       backend_.on_run({index_, true, static_cast<int>(jobs.size())});
-      for (const FrameJob& job : jobs) job.result->classes = {{.class_id = job.frame.width()}};
+      for (const FrameJob& job : jobs) {
+        job.result->classes = {{.class_id = job.frame.width()}};
+        job.result->timing.network_ms = backend_.network_ms;
+      }
     }
 
     void run(std::span<const TensorJob> jobs) override {
