@@ -74,16 +74,15 @@ class Bench:
         )
 
     def overload(self) -> Row:
-        # A pipeline keeps batches fuller than waiting callers do, so it may take more.
-        flooded = self.ours("overload", 2 * self.measure_capacity())["frames_per_second"]
-        run = self.ours("overload", math.ceil(2.02 * max(flooded, self.capacity)))
+        # A pipeline keeps batches fuller than waiting callers do, and takes up to a fifth more.
+        run = self.ours("overload", math.ceil(2.5 * self.measure_capacity()))
         spread = run["most"] / run["fewest"] - 1
         doubled = run["offered"] >= 2 * run["frames_per_second"]
         return Row(
             f"{run['cameras']} cameras that offer {run['offered']:,} frames/s",
             f"{run['frames_per_second']:,} frames/s, p99 {run['p99_ms']:.1f} ms, "
             f"shares within {spread:.1%}",
-            "twice the load, p99 under 100 ms, shares within 5%",
+            "twice the load or more, p99 under 100 ms, shares within 5%",
             doubled and run["p99_ms"] < 100 and spread <= 0.05,
         )
 

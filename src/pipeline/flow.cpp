@@ -115,14 +115,14 @@ void Flow::shed(Channel& channel, Turn& turn) {
 
 void Flow::review(Channel& channel, Turn& turn) {
   const bool held = channel.live && callback_lags(channel, turn.now());
-  shares_.want(channel, held ? 0 : channel.waiting.size());
+  shares_.want(channel, held ? 0 : channel.waiting.size(), channel.waiting.newest());
   if (channel.has_courier || (channel.finished.empty() && !is_over(channel))) return;
   channel.has_courier = true;
   turn.deliverable.push_back(&channel);
 }
 
 void Flow::admit(Turn& turn) {
-  while (schedule::Claim* claim = shares_.next()) {
+  while (schedule::Claim* claim = shares_.next(turn.now())) {
     auto& channel = static_cast<Channel&>(*claim);
     shed(channel, turn);
     turn.admitted = turn.admitted || admitted_.empty();

@@ -21,6 +21,7 @@ class Backlog {
 
   bool empty() const { return frames_.empty(); }
   std::size_t size() const { return frames_.size(); }
+  Clock::time_point newest() const { return empty() ? Clock::time_point() : frames_.back().second; }
 
   void push(Frame frame, Clock::time_point now) { frames_.emplace_back(std::move(frame), now); }
 

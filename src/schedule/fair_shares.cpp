@@ -12,7 +12,7 @@ constexpr double saved_turns = 2;
 
 }  // namespace
 
-double FairShares::Lane::next_turn() const { return std::max(now, waiting.begin()->first); }
+double FairShares::Lane::next_turn() const { return std::max(now, waiting.begin()->second->turn_); }
 
 int FairShares::add_room(const Room& room) {
   rooms_.push_back({room});
@@ -38,18 +38,31 @@ void FairShares::leave(Claim& claim) {
   claim.lane_.reset();
 }
 
-void FairShares::want(Claim& claim, std::size_t frames) {
+void FairShares::want(Claim& claim, std::size_t frames, Clock::time_point newest) {
   const bool wanted = frames > 0;
-  if (wanted == claim.place_.has_value()) return;
+  const bool renewed = claim.stale_ && newest > claim.newest_;
+  claim.newest_ = newest;
+  if (wanted == claim.place_.has_value() && !renewed) return;
   Lane& lane = lanes_[claim.lane_.value()];
-  if (wanted) {
+  claim.stale_ = false;
+  if (claim.place_) lane.waiting.erase(*claim.place_);
+  if (!wanted) return claim.place_.reset();
+  if (!claim.place_) {
     // One that was held back for a moment also keeps a turn for each frame that waited.
     const double saved = std::max<double>(saved_turns, frames);
     claim.turn_ = std::max(claim.turn_, lane.now - saved / claim.weight);
-    claim.place_ = lane.waiting.emplace(claim.turn_, &claim);
-  } else {
-    lane.waiting.erase(*claim.place_);
-    claim.place_.reset();
+  }
+  claim.place_ = lane.waiting.emplace(claim.turn_, &claim);
+}
+
+void FairShares::put_off_stale(Lane& lane, Clock::time_point time) {
+  while (!lane.waiting.empty()) {
+    Claim& claim = *lane.waiting.begin()->second;
+    if (!claim.live || claim.stale_ || time - claim.newest_ <= fresh_for) return;
+    claim.stale_ = true;
+    lane.waiting.erase(lane.waiting.begin());
+    // Only so far, since a camera whose frames always come at a bad moment must get its share too.
+    claim.place_ = lane.waiting.emplace(claim.turn_ + saved_turns / claim.weight, &claim);
   }
 }
 
@@ -71,10 +84,11 @@ std::optional<double> FairShares::lead_of(Lane& lane) {
   return lead;
 }
 
-Claim* FairShares::next() {
+Claim* FairShares::next(Clock::time_point time) {
   Lane* first = nullptr;
   double least = 0;
   for (Lane& lane : lanes_) {
+    put_off_stale(lane, time);
     const std::optional<double> lead = lead_of(lane);
     if (!lead || (first != nullptr && *lead >= least)) continue;
     first = &lane;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/clock.hpp"
 #include "schedule/room.hpp"
 
 namespace framewell::schedule {
@@ -20,6 +21,8 @@ class Claim {
 
   std::optional<int> lane_;
   double turn_ = 0;
+  Clock::time_point newest_;
+  bool stale_ = false;
   std::optional<std::multimap<double, Claim*>::iterator> place_;
 };
 
@@ -29,8 +32,13 @@ class Claim {
 /// Sources that need the same rooms form a lane. Each frame puts its source's next turn off by one
 /// over its weight, and the earliest turn goes first. Lanes that meet in a room compare how far
 /// their turns have moved on. A frame costs the logarithm of the sources, and a look at each lane.
+///
+/// A slow camera's turn may come long after its newest frame. Fresh frames then go first, and it
+/// keeps the turn for its next.
 class FairShares {
  public:
+  static constexpr std::chrono::milliseconds fresh_for{35};
+
   int add_room(const Room& room);
   Room& room(int index) { return rooms_[index].size; }
 
@@ -38,10 +46,10 @@ class FairShares {
   void join(Claim& claim, const std::vector<int>& rooms);
   void leave(Claim& claim);
 
-  /// Says how many frames it could send now.
-  void want(Claim& claim, std::size_t frames);
+  /// Says how many frames it could send now, and when the newest came.
+  void want(Claim& claim, std::size_t frames, Clock::time_point newest = {});
   /// Gives places to one frame, whose source then wants no more until it says so. Null if none fit.
-  Claim* next();
+  Claim* next(Clock::time_point time);
   void release(int room) { --rooms_[room].taken; }
 
  private:
@@ -64,6 +72,7 @@ class FairShares {
     double next_turn() const;
   };
 
+  static void put_off_stale(Lane& lane, Clock::time_point time);
   /// How far its next turn lies past its rooms' clocks. Nothing if it has to wait.
   std::optional<double> lead_of(Lane& lane);
 

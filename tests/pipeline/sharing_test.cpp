@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <random>
 
 #include "pipeline/simulation.hpp"
 
@@ -51,6 +52,37 @@ TEST_F(Sharing, AtTwiceTheLoadSlowCamerasKeepTheirRateAndTheRestShareEqually) {
   for (int i = 0; i < 8; ++i) EXPECT_EQ(sources[i].superseded, 0);
   expect_rate(8, 12, (200 - 8 * 5) / 12.0);
   EXPECT_LT(oldest(), 100);
+}
+
+class SlowCameras : public Sharing, public testing::WithParamInterface<int> {};
+
+TEST_P(SlowCameras, AtTwiceTheLoadAreAnsweredInTimeAndShareEqually) {
+  const int fps = GetParam();
+  const int count = 1000 / fps;
+  add_model(8, 0, 2);
+  std::minstd_rand random(1);
+  for (int i = 0; i < count; ++i) add_source(fps, 1, std::uniform_real_distribution()(random));
+  run(10);
+  restart_counts();
+  run(60);
+  int late = 0;
+  for (const Source& source : sources) {
+    EXPECT_NEAR(source.answered, 60 * fps / 2, 0.025 * 60 * fps / 2 + 1);
+    late += source.late;
+  }
+  EXPECT_LT(late, 60 * 500 / 100) << "the 99th percentile is past 100 ms";
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, SlowCameras, testing::Values(2, 5, 10, 15));
+
+TEST_F(Sharing, SlowCamerasInPhaseGetTheirShareBesideOthers) {
+  add_model(8, 0, 2);
+  for (int i = 0; i < 100; ++i) add_source(5);
+  add_cameras(100, 5);
+  run(10);
+  restart_counts();
+  run(seconds * 4);
+  for (const Source& source : sources) EXPECT_NEAR(source.answered, 100, 3);
 }
 
 TEST_F(Sharing, WeightsDivideWhatIsLeft) {
@@ -181,7 +213,7 @@ TEST(FairShares, OneThatWasHeldBackKeepsATurnForEachFrameThatWaited) {
   const auto serve = [&](int held_frames) {
     shares.want(claims[0], 1);
     shares.want(claims[1], held_frames);
-    const schedule::Claim* next = shares.next();
+    const schedule::Claim* next = shares.next({});
     shares.release(room);
     return next - claims.data();
   };

@@ -37,6 +37,7 @@ void Simulation::restart_counts() {
   for (Source& source : sources) {
     source.received -= std::exchange(source.answered, 0) + std::exchange(source.superseded, 0);
     source.oldest = 0;
+    source.late = 0;
   }
 }
 
@@ -50,7 +51,7 @@ void Simulation::arrive(Source& source) {
     ++source.received;
     shed(source);
   }
-  shares_.want(source, source.waiting.size());
+  shares_.want(source, source.waiting.size(), source.waiting.newest());
   if (!source.live) return;
   events_.emplace(now_ + 1000 * source.burst / source.fps, [&] { arrive(source); });
 }
@@ -62,7 +63,7 @@ void Simulation::shed(Source& source) {
 }
 
 void Simulation::admit() {
-  while (schedule::Claim* claim = shares_.next()) {
+  while (schedule::Claim* claim = shares_.next(time())) {
     auto& source = static_cast<Source&>(*claim);
     shed(source);
     const double born = source.waiting.pop();
@@ -70,7 +71,7 @@ void Simulation::admit() {
     ++source.in_flight;
     for (const int index : source.models) models_[index].queue.emplace_back(&source, born);
     if (!source.live) arrive(source);
-    shares_.want(source, source.waiting.size());
+    shares_.want(source, source.waiting.size(), source.waiting.newest());
   }
 }
 
@@ -87,6 +88,7 @@ void Simulation::start_batch(int index) {
       shares_.room(index).measure(size, ms);
       shares_.release(index);
       source->oldest = std::max(source->oldest, now_ - born);
+      source->late += now_ - born >= 100 ? 1 : 0;
       if (index != source->models.front()) continue;
       ++source->answered;
       --source->in_flight;

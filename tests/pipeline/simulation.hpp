@@ -25,6 +25,7 @@ class Simulation {
     int in_flight = 0;
     double last_sent = -1;
     double oldest = 0;  ///< The greatest age at an answer.
+    int late = 0;       ///< Answers at an age of 100 ms or more.
     bool in_order = true;
   };
 
