@@ -115,8 +115,8 @@ TEST_F(UnderLoad, OfTwentyRequestsForAQueueOfFourEachIsAnsweredRefusedOrExpired)
   start(1);
   const Engine& engine = load("fake", {.max_queue = 4});
   hold_batches();
-  std::vector<std::future<Result>> futures;
-  for (int slot = 0; slot < 2; ++slot) futures.push_back(run_and_hold(engine));
+  std::vector<std::future<Result>> futures(2);
+  for (auto& future : futures) future = run_and_hold(engine);
   for (int i = 0; i < 16; ++i) futures.push_back(engine.submit(frame_));
   // These two take the places of the last two that wait.
   futures.push_back(engine.submit(frame_, {.priority = 1}));
@@ -196,8 +196,8 @@ TEST_F(UnderLoad, AStickyErrorFailsEveryModelsWaitersAtOnceAndForGood) {
       if (!run.frames) fail(cause, "an illegal address");
       gate_.pass();
     };
-    std::vector<std::future<Result>> futures;
-    for (int slot = 0; slot < 2; ++slot) futures.push_back(run_and_hold(stuck));
+    std::vector<std::future<Result>> futures(2);
+    for (auto& future : futures) future = run_and_hold(stuck);
     for (int i = 0; i < 20; ++i) futures.push_back(stuck.submit(frame_));
     EXPECT_TRUE(runtime().ready());
     futures.push_back(faulty.submit({{"x", random_tensor({1, 3, 4, 4}, 1)}}));

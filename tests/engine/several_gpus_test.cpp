@@ -66,6 +66,7 @@ TEST_F(SeveralGpus, SourcesAreSpreadAndAClosedOneLeavesItsPlace) {
   Runtime::Impl& impl = Runtime::Impl::of(start(3));
   std::vector<std::shared_ptr<Device>> sources(6);
   std::vector<int> gpus;
+  gpus.reserve(sources.size());
   for (auto& source : sources) gpus.push_back((source = impl.device_for_source())->gpu());
   EXPECT_THAT(gpus, ElementsAre(0, 1, 2, 0, 1, 2));
   sources[4].reset();

@@ -17,7 +17,9 @@ using Requests = std::vector<int>;
 const Deadline start{1h};
 
 /// Like a GPU's: a fixed part, and a part for each item of the padded batch.
-Clock::duration cost_of(std::int64_t size) { return 4ms + 1ms * std::bit_ceil(std::size_t(size)); }
+Clock::duration cost_of(std::int64_t size) {
+  return 4ms + 1ms * std::bit_ceil(static_cast<std::size_t>(size));
+}
 
 class Deadlines : public testing::Test {
  protected:
@@ -95,7 +97,8 @@ TEST_F(Deadlines, CostsRecoverFromASlowSpellThatShedNearlyEverything) {
   for (int turn = 0; turn < 200; ++turn) {
     add(16, start + 30ms);
     sizes.push_back(queue_.take_batch(start).batch.size());
-    lane_.costs.record(std::int64_t(sizes.back()), cost_of(std::int64_t(sizes.back())));
+    const auto size = static_cast<std::int64_t>(sizes.back());
+    lane_.costs.record(size, cost_of(size));
     queue_.take_all();
   }
   EXPECT_EQ(sizes.front(), 1);
