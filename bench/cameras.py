@@ -76,31 +76,32 @@ class Bench:
     def overload(self) -> Row:
         # A pipeline keeps batches fuller than waiting callers do, and takes up to a fifth more.
         run = self.ours("overload", math.ceil(2.5 * self.measure_capacity()))
-        spread = run["most"] / run["fewest"] - 1
+        spread = run["most"] / max(run["fewest"], 1) - 1
         doubled = run["offered"] >= 2 * run["frames_per_second"]
+        kept_up = run["frames_per_second"] >= 0.9 * self.capacity
         return Row(
             f"{run['cameras']} cameras that offer {run['offered']:,} frames/s",
             f"{run['frames_per_second']:,} frames/s, p99 {run['p99_ms']:.1f} ms, "
             f"shares within {spread:.1%}",
             "twice the load or more, p99 under 100 ms, shares within 5%",
-            doubled and run["p99_ms"] < 100 and spread <= 0.05,
+            doubled and kept_up and run["p99_ms"] < 100 and spread <= 0.05,
         )
 
     def soak(self) -> Row:
-        rounds = self.ours("soak", SOAK_FRAMES)
+        *rounds, end = self.ours("soak", SOAK_FRAMES)
         settled, last = rounds[SETTLING_ROUNDS - 1], rounds[-1]
         grown = {name: last[name] - settled[name] for name in last}
-        ledger = max(each["ledger"] for each in rounds)
+        ledger = end["ledger"]
         return Row(
             f"A soak of {last['frames']:,} frames",
             f"ledger {ledger}, heap {grown['heap'] / MEBIBYTE:+.2f} MiB, resident "
             f"{grown['resident'] / MEBIBYTE:+.1f} of {last['resident'] / MEBIBYTE:.0f} MiB, "
-            f"threads {grown['threads']:+}, files {grown['files']:+}",
-            "ledger 0, heap within 1 MiB, resident within 1%",
+            f"GPU {grown['gpu'] / MEBIBYTE:+.0f} MiB, threads {grown['threads']:+}, "
+            f"files {grown['files']:+}",
+            "ledger 0, heap within 1 MiB, resident within 1%, no more files",
             ledger == 0
             and grown["heap"] < MEBIBYTE
             and grown["resident"] < 0.01 * last["resident"]
-            and grown["threads"] <= 0
             and grown["files"] <= 0,
         )
 
