@@ -1,5 +1,7 @@
 import os
 import resource
+import signal
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
 
 import png_files
+from program import PATIENCE, command
 from warping import noise, warp, warped
 
 
@@ -193,3 +196,18 @@ def test_a_failed_write_leaves_the_old_files_as_they_were(extension):
     outcome.assert_one_message(1, f"labels.{extension}", "too large")
     assert sorted(map(str, Path().iterdir())) == ["in.npy", "out.npy", "seg.npy"]
     assert Path("out.npy").read_text() == "old"
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_write_leaves_no_draft(number):
+    def drafts():
+        return list(Path("out").glob(".*"))
+
+    np.save("in.npy", noise((500, 500), "u2"))
+    line = command("warp", "--device=cpu", "-q", "in.npy", "out/a.png", "--count=1000")
+    with subprocess.Popen(line, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as run:
+        while run.poll() is None and not drafts():
+            pass
+        run.send_signal(number)
+        assert run.wait(PATIENCE) == -number
+    assert drafts() == []

@@ -15,29 +15,23 @@ StagedFile::StagedFile(const std::filesystem::path& path, const Picture& picture
   make_folder(place_.parent_path());
   std::error_code ignored;
   try {
-    Output(draft_).close();
+    Output(draft_.path()).close();
     // A scan that only its owner could read must not come back readable by all.
-    if (exists(place_)) permissions(draft_, status(place_).permissions(), ignored);
-    write_picture(draft_, picture);
+    if (exists(place_)) permissions(draft_.path(), status(place_).permissions(), ignored);
+    write_picture(draft_.path(), picture);
   } catch (const std::exception&) {
-    remove(draft_, ignored);
     const Error error = caught_error();
     std::string text = error.what();
-    if (const auto at = text.find(draft_); at != std::string::npos) {
-      text.replace(at, draft_.native().size(), path);
+    if (const auto at = text.find(draft_.path()); at != std::string::npos) {
+      text.replace(at, draft_.path().native().size(), path);
     }
     throw Error(error.code(), text);
   }
 }
 
-StagedFile::~StagedFile() {
-  std::error_code ignored;
-  remove(draft_, ignored);
-}
-
 void StagedFile::commit() const {
   std::error_code error;
-  rename(draft_, place_, error);
+  rename(draft_.path(), place_, error);
   if (error) fail(ErrorCode::io, "cannot write {}: {}", place_.string(), error.message());
 }
 

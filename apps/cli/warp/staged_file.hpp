@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "cli/warp/draft.hpp"
 #include "cli/warp/picture.hpp"
 
 namespace framewell::cli {
@@ -11,15 +12,12 @@ namespace framewell::cli {
 class StagedFile {
  public:
   StagedFile(const std::filesystem::path& path, const Picture& picture);
-  StagedFile(const StagedFile&) = delete;
-  StagedFile& operator=(const StagedFile&) = delete;
-  ~StagedFile();
 
   void commit() const;
 
  private:
   std::filesystem::path place_;
-  std::filesystem::path draft_;
+  Draft draft_;
 };
 
 }  // namespace framewell::cli

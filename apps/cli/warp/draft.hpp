@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+
+namespace framewell::cli {
+
+/// A name whose file is removed when this goes, or when a signal ends the process. For one thread.
+class Draft {
+ public:
+  explicit Draft(std::filesystem::path path);
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
+  std::size_t slot_ = 0;
+};
+
+}  // namespace framewell::cli
