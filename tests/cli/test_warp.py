@@ -46,6 +46,11 @@ def test_any_type_in_either_byte_and_axis_order_comes_back_as_it_was(dtype):
     assert_array_equal(actual, volume[:, ::-1])
 
 
+def test_a_flip_changes_no_value():
+    for array in (np.array([[1, np.nan, 2], [np.inf, 3, 4]], "f4"), noise((4, 5), "i4") + 2**30):
+        assert_array_equal(warped(array, "--flip 1"), array[:, ::-1])
+
+
 def test_channels_stay_apart_and_a_doubtful_axis_is_pointed_out():
     image = noise((16, 20, 3), "u1")
     assert_array_equal(warped(image, "--flip 1 --channels last"), image[:, ::-1])

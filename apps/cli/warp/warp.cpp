@@ -62,6 +62,13 @@ BorderMode default_border(const WarpCommandOptions& options) {
   return only_stretches && !options.correction.lens ? BorderMode::nearest : BorderMode::constant;
 }
 
+/// Flips move whole voxels. Blending those would only spread NaNs and round large integers.
+Interpolation interpolation_for(const WarpCommandOptions& options) {
+  const bool only_flips =
+      std::ranges::count(options.steps, "flip", &TypedStep::name) == std::ssize(options.steps);
+  return only_flips && !options.correction.lens ? Interpolation::nearest : options.interpolation;
+}
+
 void check_output(const std::filesystem::path& path, const Resampler& resampler,
                   const Shape& sides) {
   check_writable(path, resampler.input(), resampler.output_type(), sides);
@@ -79,7 +86,7 @@ ExitStatus warp_command(const WarpCommandOptions& options, Console& console) {
   const Runtime runtime = start_runtime(options, console);
   const BorderMode border = options.border.value_or(default_border(options));
   const Resampler image(read_warp_input(options, runtime, console),
-                        {options.interpolation, border, options.fill, options.to_float},
+                        {interpolation_for(options), border, options.fill, options.to_float},
                         options.out);
   std::optional<Resampler> labels;
   if (!options.labels.empty()) {
