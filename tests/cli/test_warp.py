@@ -164,6 +164,8 @@ def test_the_preview_shows_the_grid_where_the_transform_took_it(device):
         ("a.npy link.npy", "is an input"),
         ("a.npy wide.npy --labels wide.npy", "is an input"),
         ("a.npy o.png --preview o.png", "twice"),
+        ("rgb.png o.png --order vote", "mix the colours"),
+        ("a.npy o.npy --labels rgb.png --labels-order vote", "mix the colours"),
         ("wide.npy o.npy", "--float"),
         ("empty.npy o.npy", "empty"),
         ("line.npy o.npy", "2 or 3 axes"),
@@ -178,6 +180,7 @@ def test_bad_input_gets_one_message_and_writes_nothing(line, words):
     np.save("wide.npy", np.full((6, 4), 2**40))
     np.save("empty.npy", np.zeros((0, 4)))
     np.save("line.npy", np.zeros(4))
+    png_files.save("rgb.png", noise((4, 6, 3), "u1"))
     os.link("a.npy", "link.npy")
     Path("cut.npy").write_bytes(Path("a.npy").read_bytes()[:-1])
     png_files.save("cut.png", noise((9, 9), "u1"))

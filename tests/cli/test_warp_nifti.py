@@ -105,3 +105,11 @@ def test_a_damaged_file_is_refused(name, spoil, words):
     Path(name).write_bytes(spoil(Path("good.nii").read_bytes()))
     warp(f"{name} out.nii").assert_one_message(2, name, words)
     assert not Path("out.nii").exists()
+
+
+def test_labels_that_lie_elsewhere_than_their_image_are_pointed_out():
+    labels = noise((4, 5, 6), "u1")
+    save("in.nii", labels)
+    for affine, warned in ((OBLIQUE, False), (OBLIQUE * [-1, 1, 1, 1], True)):
+        nibabel.save(nibabel.Nifti2Image(labels, affine), "seg.nii")
+        assert ("elsewhere" in warp("in.nii out.nii --labels seg.nii").succeeded().err) == warned

@@ -4,6 +4,7 @@
 
 #include <framewell/runtime.hpp>
 
+#include "cli/io/console.hpp"
 #include "cli/warp/picture.hpp"
 
 /// The reader and writer of each kind of file. picture_file.hpp chooses among them.
@@ -18,8 +19,8 @@ void write_nifti(const std::filesystem::path& path, const Picture& picture, bool
 std::optional<Picture> read_png(const std::filesystem::path& path, bool keep_palette);
 void write_png(const std::filesystem::path& path, const Picture& picture);
 
-/// Any other image that FFmpeg reads, as a viewer shows it.
-Picture read_image(const std::filesystem::path& path, const Runtime& runtime);
+/// Any other image that FFmpeg reads, as a viewer shows it. Warns of what is lost.
+Picture read_image(const std::filesystem::path& path, const Runtime& runtime, Console& console);
 void write_jpeg(const std::filesystem::path& path, const Picture& picture);
 
 }  // namespace framewell::cli

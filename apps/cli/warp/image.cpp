@@ -2,6 +2,7 @@
 
 #include "cli/status.hpp"
 #include "cli/warp/formats.hpp"
+#include "cli/warp/stored_image.hpp"
 
 namespace framewell::cli {
 namespace {
@@ -37,27 +38,39 @@ Picture upright_copy(const Frame& frame, DataType type, int channels) {
   return picture;
 }
 
+Picture picture_in(const Frame& frame, bool alpha, const Runtime& runtime) {
+  const PixelFormat format = frame.view().format;
+  if (format == PixelFormat::gray8) return upright_copy(frame, DataType::uint8, 1);
+  if (format == PixelFormat::gray16) return upright_copy(frame, DataType::uint16, 1);
+  if (format == PixelFormat::gray_float32) return upright_copy(frame, DataType::float32, 1);
+  // The fourth byte may be mere padding.
+  if (alpha && (format == PixelFormat::rgba || format == PixelFormat::bgra)) {
+    return upright_copy(frame, DataType::uint8, 4);
+  }
+  return upright_copy(runtime.to_rgb(frame), DataType::uint8, 3);
+}
+
 }  // namespace
 
-Picture read_image(const std::filesystem::path& path, const Runtime& runtime) {
+Picture read_image(const std::filesystem::path& path, const Runtime& runtime, Console& console) {
   const std::unique_ptr<Source> source = runtime.open(path, {.gpu_decode = false});
   if (!source->info().still) refuse("it is a video or a GIF, not a still image");
   const std::optional<SourceFrame> read = source->read();
   if (!read) refuse("it holds no picture");
-  const Frame& frame = read->frame;
-  switch (frame.view().format) {
-    case PixelFormat::gray8:
-      return upright_copy(frame, DataType::uint8, 1);
-    case PixelFormat::gray16:
-      return upright_copy(frame, DataType::uint16, 1);
-    case PixelFormat::gray_float32:
-      return upright_copy(frame, DataType::float32, 1);
-    case PixelFormat::rgba:
-    case PixelFormat::bgra:
-      return upright_copy(frame, DataType::uint8, 4);
-    default:
-      return upright_copy(runtime.to_rgb(frame), DataType::uint8, 3);
+  const StoredImage stored = stored_image(path);
+  if (!stored.is_unsigned) refuse("its values are signed or floats; save it as .npy");
+  Picture picture = picture_in(read->frame, stored.alpha, runtime);
+
+  const auto warn = [&](std::string_view loss) {
+    console.log(LogLevel::warning, fmt::format("{}: {}", path.string(), loss));
+  };
+  if (const auto bits = 8 * size_of(picture.array.type()); stored.bits > bits) {
+    warn(fmt::format("its {} bits are cut to {}; a PNG input keeps them", stored.bits, bits));
   }
+  if (stored.alpha && picture.channel_count() != 4)
+    warn("its alpha is dropped; a PNG input keeps it");
+  if (stored.more_pages) warn("only its first page is read; save a stack as .npy or NIfTI");
+  return picture;
 }
 
 void write_jpeg(const std::filesystem::path& path, const Picture& picture) {

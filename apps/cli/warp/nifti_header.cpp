@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <optional>
 
 #include "cli/status.hpp"
 
@@ -27,6 +28,21 @@ Header header_in(const std::string& bytes) {
   Header header;
   std::memcpy(&header, bytes.data(), sizeof header);
   return header;
+}
+
+/// From indices to the scanner's space.
+template <typename Header>
+std::optional<nifti_dmat44> placement_in(const Header& header) {
+  if (header.sform_code <= 0 && header.qform_code <= 0) return std::nullopt;
+  nifti_dmat44 matrix = nifti_quatern_to_dmat44(
+      header.quatern_b, header.quatern_c, header.quatern_d, header.qoffset_x, header.qoffset_y,
+      header.qoffset_z, header.pixdim[1], header.pixdim[2], header.pixdim[3], header.pixdim[0]);
+  for (int column = 0; header.sform_code > 0 && column < 4; ++column) {
+    matrix.m[0][column] = header.srow_x[column];
+    matrix.m[1][column] = header.srow_y[column];
+    matrix.m[2][column] = header.srow_z[column];
+  }
+  return matrix;
 }
 
 template <typename Header>
@@ -166,6 +182,20 @@ double NiftiHeader::intercept() const {
     return std::isnormal(header.scl_slope) && std::isfinite(header.scl_inter) ? header.scl_inter
                                                                               : 0;
   });
+}
+
+bool NiftiHeader::lies_as(const NiftiHeader& other) const {
+  constexpr double rounding = 0.01;
+  const auto placement = [](const auto& header) { return placement_in(header); };
+  const std::optional<nifti_dmat44> own = read(placement);
+  const std::optional<nifti_dmat44> others = other.read(placement);
+  if (!own || !others) return true;
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 4; ++column) {
+      if (std::abs(own->m[row][column] - others->m[row][column]) > rounding) return false;
+    }
+  }
+  return true;
 }
 
 void NiftiHeader::make_float() {

@@ -38,6 +38,8 @@ class NiftiHeader {
   /// A voxel means its stored value times the slope, plus the intercept.
   double slope() const;
   double intercept() const;
+  /// Whether both put their voxels at the same places in the scanner, as far as both say.
+  bool lies_as(const NiftiHeader& other) const;
 
   /// For values that are float32 and need no scaling.
   void make_float();

@@ -50,7 +50,8 @@ Array read_array(const std::filesystem::path& path) {
   return array;
 }
 
-Picture read_picture(const std::filesystem::path& path, const Runtime& runtime, bool labels) {
+Picture read_picture(const std::filesystem::path& path, const Runtime& runtime, bool labels,
+                     Console& console) {
   if (kind_of(path) == FileKind::npy) return {read_array(path)};
   try {
     std::error_code error;
@@ -59,7 +60,7 @@ Picture read_picture(const std::filesystem::path& path, const Runtime& runtime, 
     if (!is_regular_file(status)) refuse("it is not a file");
     if (is_nifti(kind_of(path))) return read_nifti(path);
     if (std::optional<Picture> png = read_png(path, labels)) return *std::move(png);
-    return read_image(path, runtime);
+    return read_image(path, runtime, console);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::unreadable_source) throw;  // It names the file already.
     fail(error.code(), "cannot read {}: {}", path.string(), error.what());

@@ -5,6 +5,7 @@
 
 #include <framewell/runtime.hpp>
 
+#include "cli/io/console.hpp"
 #include "cli/warp/picture.hpp"
 
 namespace framewell::cli {
@@ -17,7 +18,8 @@ FileKind kind_of(const std::filesystem::path& path);
 bool is_nifti(FileKind kind);
 
 /// A .npy file comes with no channel axis. Labels keep their palette's indices.
-Picture read_picture(const std::filesystem::path& path, const Runtime& runtime, bool labels);
+Picture read_picture(const std::filesystem::path& path, const Runtime& runtime, bool labels,
+                     Console& console);
 Array read_array(const std::filesystem::path& path);
 
 /// Refuses a kind of file that cannot hold what `source` becomes, with that type and those sides.

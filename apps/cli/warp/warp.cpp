@@ -14,12 +14,20 @@
 namespace framewell::cli {
 namespace {
 
+/// Channels vote apart, so red and green could make yellow.
+void check_vote(const std::filesystem::path& path, const Picture& picture, Interpolation order) {
+  if (order != Interpolation::vote || picture.nifti || picture.channel_count() < 3) return;
+  refuse("a vote would mix the colours of {}; use order 0, or a grey or palette PNG",
+         path.string());
+}
+
 Picture read_warp_input(const WarpCommandOptions& options, const Runtime& runtime,
                         Console& console) {
   const bool is_labels = options.interpolation == Interpolation::nearest ||
                          options.interpolation == Interpolation::vote;
-  Picture picture =
-      read_picture(options.input, runtime, is_labels && kind_of(options.out) != FileKind::jpeg);
+  Picture picture = read_picture(options.input, runtime,
+                                 is_labels && kind_of(options.out) != FileKind::jpeg, console);
+  check_vote(options.input, picture, options.interpolation);
   if (kind_of(options.input) != FileKind::npy) {
     if (options.channels) refuse("--channels is for .npy; other files say where theirs are");
     return picture;
@@ -40,8 +48,9 @@ Picture read_warp_input(const WarpCommandOptions& options, const Runtime& runtim
 }
 
 Picture read_label_map(const WarpCommandOptions& options, const Runtime& runtime,
-                       const Picture& image) {
-  Picture labels = read_picture(options.labels, runtime, true);
+                       const Picture& image, Console& console) {
+  Picture labels = read_picture(options.labels, runtime, true, console);
+  check_vote(options.labels, labels, options.labels_interpolation);
   if (kind_of(options.labels) == FileKind::npy &&
       labels.array.shape().size() > image.sides().size()) {
     labels.channels = image.channels;
@@ -49,6 +58,11 @@ Picture read_label_map(const WarpCommandOptions& options, const Runtime& runtime
   if (labels.sides() != image.sides()) {
     refuse("the labels in {} are {}, and must be {} like their image", options.labels.string(),
            shape_text(labels.sides()), shape_text(image.sides()));
+  }
+  if (labels.nifti && image.nifti && !labels.nifti->lies_as(*image.nifti)) {
+    console.log(LogLevel::warning, fmt::format("by their headers, {} lies elsewhere than its "
+                                               "image; both are warped by the image's indices",
+                                               options.labels.string()));
   }
   return labels;
 }
@@ -90,7 +104,7 @@ ExitStatus warp_command(const WarpCommandOptions& options, Console& console) {
                         options.out);
   std::optional<Resampler> labels;
   if (!options.labels.empty()) {
-    labels.emplace(read_label_map(options, runtime, image.input()),
+    labels.emplace(read_label_map(options, runtime, image.input(), console),
                    Sampling{options.labels_interpolation, border, options.labels_fill},
                    variants[0].labels);
   }
