@@ -33,6 +33,7 @@ def test_steps_act_in_the_order_typed():
     assert_array_equal(warped(image, "--size 3,8"), image[2:5])
     assert_array_equal(warped(image, "--size 4,2+3,1"), image[3:7, 1:3])
     assert_array_equal(warped(image, "--translate 0,6 --spacing 1,3")[:, 2:], image[:, :-2])
+    assert_array_equal(warped(image, "--translate 0,6 --spacing 3")[:, 2:], image[:, :-2])
     assert_array_equal(warped(np.full((4, 4), 9, "u1"), "--resize 9,7"), np.full((9, 7), 9))
     np.save("field.npy", np.stack([np.zeros((8, 8)), np.ones((8, 8))]))
     assert_array_equal(warped(image, "--displace field.npy")[:, :-1], image[:, 1:])

@@ -94,7 +94,7 @@ steps::Undistort undistortion_of(const Picture& input, const Correction& correct
 
 std::vector<double> spacing_of(const Picture& input, const WarpCommandOptions& options,
                                Console& console) {
-  if (!options.spacing.empty() || !input.nifti) return options.spacing;
+  if (!options.spacing.empty() || !input.nifti) return for_each_axis(options.spacing, input);
   std::vector<double> spacing = input.nifti->spacing();
   if (std::ranges::count(spacing, 0) > 0) {
     console.log(LogLevel::warning, "the header lacks a voxel size, so 1 is taken; see --spacing");
