@@ -88,21 +88,21 @@ class Bench:
         )
 
     def soak(self) -> Row:
-        *rounds, end = self.ours("soak", SOAK_FRAMES)
+        rounds = self.ours("soak", SOAK_FRAMES)
         settled, last = rounds[SETTLING_ROUNDS - 1], rounds[-1]
         grown = {name: last[name] - settled[name] for name in last}
-        ledger = end["ledger"]
+        ledger = max(each["ledger"] for each in rounds)
         return Row(
             f"A soak of {last['frames']:,} frames",
             f"ledger {ledger}, heap {grown['heap'] / MEBIBYTE:+.2f} MiB, resident "
             f"{grown['resident'] / MEBIBYTE:+.1f} of {last['resident'] / MEBIBYTE:.0f} MiB, "
             f"GPU {grown['gpu'] / MEBIBYTE:+.0f} MiB, threads {grown['threads']:+}, "
             f"files {grown['files']:+}",
-            "ledger 0, heap within 1 MiB, resident within 1%, no more files",
+            "ledger 0, heap within 1 MiB, resident within 1%, nothing else grown",
             ledger == 0
             and grown["heap"] < MEBIBYTE
             and grown["resident"] < 0.01 * last["resident"]
-            and grown["files"] <= 0,
+            and max(grown["gpu"], grown["threads"], grown["files"]) <= 0,
         )
 
     def cpu(self) -> Row:

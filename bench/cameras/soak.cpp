@@ -36,45 +36,33 @@ std::string resources(const Runtime& runtime, std::int64_t frames) {
       entries_in("/proc/self/fd"));
 }
 
-struct Counts {
-  std::atomic<std::int64_t> answered = 0;
+/// A pipeline's whole life. Decoded and fed sources come and go, and the model is replaced.
+void run_round(const Workload& work, std::atomic<std::int64_t>& answered, std::int64_t until) {
   std::atomic<std::int64_t> failed = 0;
-};
-
-Pipeline start_tracking(const Workload& work, const std::string& name, Counts& counts) {
   PipelineSpec spec = work.spec();
-  spec.models.at("detector").options.name = name;
   spec.stages[0].track.emplace().low_score = work.request.confidence;
-  return {work.runtime,
-          spec,
-          {.on_result =
-               [&](const FrameResult& frame) {
-                 ++(frame.stages[0].result.error ? counts.failed : counts.answered);
-               },
-           .on_error = [&](const std::string&, const Error&) { ++counts.failed; }}};
-}
-
-/// While one pipeline is fed, another lives its whole life: its sources come and go, and its model
-/// is replaced.
-void run_round(const Workload& work, Pipeline& lasting, Counts& counts, std::int64_t until) {
+  for (int i = 0; i < fed_sources; ++i) spec.sources.push_back({"fed " + std::to_string(i)});
+  Pipeline pipeline(
+      work.runtime, spec,
+      {.on_result =
+           [&](const FrameResult& frame) { ++(frame.stages[0].result.error ? failed : answered); },
+       .on_error = [&](const std::string&, const Error&) { ++failed; }});
   const std::jthread feeder([&, frames = work.decode(fed_sources)](const std::stop_token& stop) {
     for (; !stop.stop_requested(); std::this_thread::sleep_for(1ms)) {
-      if (counts.answered >= until) continue;
-      for (int i = 0; i < fed_sources; ++i) lasting.feed("fed " + std::to_string(i), frames[i]);
+      for (int i = 0; i < fed_sources; ++i) pipeline.feed(spec.sources[i].name, frames[i]);
     }
   });
-  Pipeline pipeline = start_tracking(work, "passing", counts);
+
   ModelOptions other = work.model.options;
   ++other.max_queue;  // With equal options it would only share the model that it has.
-  for (int turn = 0; (counts.answered < until || turn <= passing_sources) && counts.failed == 0;
-       ++turn) {
+  for (int turn = 0; (answered < until || turn <= passing_sources) && failed == 0; ++turn) {
     pipeline.add_source(
         {std::to_string(turn), work.clip, {.realtime = turn % 2 == 0, .loop = true}});
     if (turn >= passing_sources) pipeline.remove_source(std::to_string(turn - passing_sources));
     if (turn == passing_sources) pipeline.engine("detector").reload(work.model.path, other);
     pipeline.wait(250ms);
   }
-  if (counts.failed > 0) throw std::runtime_error("a frame or a source failed");
+  if (failed > 0) throw std::runtime_error("a frame or a source failed");
 }
 
 }  // namespace
@@ -83,16 +71,13 @@ void soak(const Workload& work, std::int64_t frames) {
   // As `framewell run` does; docs/memory.md says why.
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
   mallopt(M_TRIM_THRESHOLD, 128 << 10);
-  Counts counts;
-  {
-    Pipeline lasting = start_tracking(work, "lasting", counts);
-    for (int i = 0; i < fed_sources; ++i) lasting.add_source({"fed " + std::to_string(i)});
-    for (int round = 1; round <= rounds; ++round) {
-      run_round(work, lasting, counts, frames * round / rounds);
-      fmt::print("{}{}", round == 1 ? "[" : ",", resources(work.runtime, counts.answered));
-    }
+  std::atomic<std::int64_t> answered = 0;
+  for (int round = 1; round <= rounds; ++round) {
+    run_round(work, answered, frames * round / rounds);
+    fmt::print("{}{}", round == 1 ? "[" : ",", resources(work.runtime, answered));
+    std::fflush(stdout);
   }
-  fmt::print(",{}]\n", resources(work.runtime, counts.answered));
+  fmt::print("]\n");
 }
 
 }  // namespace bench
