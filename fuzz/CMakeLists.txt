@@ -1,5 +1,7 @@
 framewell_library(fuzzing SOURCES exercise.cpp mutate.cpp entry_points.cpp DEPENDS graph)
 target_include_directories(framewell_fuzzing PUBLIC "${PROJECT_SOURCE_DIR}")
+# Only libFuzzer can link it, so it must stay an object of its own.
+set_source_files_properties(entry_points.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(FRAMEWELL_FUZZ)
   add_executable(model_fuzzer $<TARGET_OBJECTS:framewell_fuzzing>)
