@@ -53,9 +53,9 @@ void Admission::leave(Client& client) {
 Error Admission::lose(std::string_view cause) {
   const std::lock_guard lock(mutex_);
   if (lost_) return *lost_;
-  const Error error(ErrorCode::device_lost,
-                    fmt::format("GPU {} is lost, and only a new process can use it again: {}",
-                                device_->gpu(), cause));
+  Error error(ErrorCode::device_lost,
+              fmt::format("GPU {} is lost, and only a new process can use it again: {}",
+                          device_->gpu(), cause));
   lost_ = error;
   is_lost_ = true;
   for (Client* client : clients_) client->note_loss(error);

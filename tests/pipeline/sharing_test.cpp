@@ -67,7 +67,7 @@ TEST_P(SlowCameras, AtTwiceTheLoadAreAnsweredInTimeAndShareEqually) {
   run(60);
   int late = 0;
   for (const Source& source : sources) {
-    EXPECT_NEAR(source.answered, 60 * fps / 2, 0.025 * 60 * fps / 2 + 1);
+    EXPECT_NEAR(source.answered, 30 * fps, 0.025 * 30 * fps + 1);
     late += source.late;
   }
   EXPECT_LT(late, 60 * 500 / 100) << "the 99th percentile is past 100 ms";
