@@ -25,7 +25,7 @@ if(FRAMEWELL_CUDA)
 endif()
 include(cmake/targets.cmake)
 
-set(host_folders core device graph schedule monitor health warp heads video backend engine pipeline)
+set(host_folders core device graph schedule monitor health warp heads codec video backend engine pipeline)
 foreach(folder IN LISTS host_folders)
   add_subdirectory(src/${folder})
 endforeach()

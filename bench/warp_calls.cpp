@@ -55,7 +55,7 @@ void make_call(const fw::Warper& warper, const Call& call) {
                                                     .seed = call.seed,
                                                     .border = fw::BorderMode::constant});
   }
-  fw::OutputView output{.shape = shape, .data = call.output, .location = {call.gpu}};
+  fw::OutputTensor output{.shape = shape, .data = call.output, .location = {call.gpu}};
   if (call.input == nullptr) {
     output.shape.insert(output.shape.begin(), call.rank);
     return warper.coordinates(transform, shape, output);

@@ -15,9 +15,10 @@ LAYERS: dict[str, list[str]] = {
     "health": ["monitor"],
     "warp": ["device"],
     "heads": ["warp"],
-    "video": ["device"],
+    "codec": ["device"],
+    "video": ["codec"],
     "backend": ["graph", "heads"],
-    "cuda": ["backend"],
+    "cuda": ["backend", "codec"],
     "engine": ["backend", "health", "schedule", "video"],
     "pipeline": ["engine"],
 }

@@ -12,6 +12,7 @@ ExitStatus exit_status(ErrorCode code) noexcept {
     case ErrorCode::unsupported:
     case ErrorCode::limit_exceeded:
     case ErrorCode::device_unavailable:
+    case ErrorCode::damaged_data:
       return ExitStatus::bad_input;
     case ErrorCode::device_lost:
       return ExitStatus::gpu_lost;

@@ -20,7 +20,7 @@ struct CheckOptions {
   std::optional<double> tolerance;
 };
 
-struct OutputError {
+struct OutputDifference {
   std::string name;
   std::string part;  ///< "boxes" or "scores" where one output holds both. Otherwise empty.
   /// The L2 norm of the difference, over that of ONNX Runtime's values. Infinite where only one of
@@ -45,7 +45,7 @@ struct CheckReport {
   std::string device;
   double tolerance = 0;
   bool agrees = false;
-  std::vector<OutputError> outputs;
+  std::vector<OutputDifference> outputs;
   std::optional<DifferingLayer>
       first_difference;                     ///< Where they disagree, and a layer is to blame.
   std::vector<std::string> float32_layers;  ///< As in EngineStats.

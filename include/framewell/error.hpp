@@ -22,6 +22,7 @@ enum class ErrorCode {
   device_unavailable,  ///< The GPU, its driver or a library that it needs is absent.
   device_lost,         ///< The GPU failed for good; only a new process can use it again.
   internal,            ///< A library call failed, or a check of Framewell's own.
+  damaged_data,        ///< Packed bytes were changed or cut short, or are not packed at all.
 };
 
 FRAMEWELL_API std::string_view to_string(ErrorCode code) noexcept;

@@ -29,6 +29,17 @@ enum class PixelFormat {
   gray16,
   rgb_float32,  ///< 0 is black and 1 is white.
   gray_float32,
+  i420_16,  ///< As i444_16, and so is the next.
+  i422_16,
+  rgb16,
+  bayer_rggb8,  ///< A sensor's mosaic, named by its top left 2x2 pixels, row by row.
+  bayer_bggr8,
+  bayer_grbg8,
+  bayer_gbrg8,
+  bayer_rggb16,
+  bayer_bggr16,
+  bayer_grbg16,
+  bayer_gbrg16,
 };
 
 FRAMEWELL_API std::string_view to_string(PixelFormat format) noexcept;
@@ -53,6 +64,23 @@ struct FrameView {
   ColorRange range = ColorRange::limited;
   int rotation = 0;       ///< Degrees clockwise that a viewer turns it: 0, 90, 180 or 270.
   bool mirrored = false;  ///< A viewer flips it left to right, before turning it.
+  /// Where 16-bit words hold their samples at the bottom, how many bits those have: 8 to 16, such
+  /// as 12 from many sensors. 0 means what the format says.
+  int bits = 0;
+};
+
+struct OutputPlane {
+  void* data = nullptr;
+  std::int64_t pitch = 0;
+};
+
+/// A picture of the caller's that Framewell writes. See FrameView.
+struct OutputFrame {
+  PixelFormat format = PixelFormat::rgb;
+  int width = 0;
+  int height = 0;
+  std::array<OutputPlane, 3> planes{};
+  Location location;
 };
 
 namespace detail {

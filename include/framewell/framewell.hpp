@@ -12,6 +12,7 @@
 #include <framewell/model.hpp>
 #include <framewell/monitor.hpp>
 #include <framewell/own_memory.hpp>
+#include <framewell/pack.hpp>
 #include <framewell/pipeline.hpp>
 #include <framewell/pipeline_file.hpp>
 #include <framewell/result.hpp>

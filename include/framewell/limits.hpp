@@ -12,6 +12,9 @@ inline constexpr int batch = 1024;
 inline constexpr int sources = 1024;
 inline constexpr int detections = 1024;  ///< For one frame.
 
+inline constexpr std::int64_t pack_bytes = std::int64_t{1} << 40;  ///< For one item.
+inline constexpr std::int64_t pack_chunk_bytes = 4 << 20;
+
 inline constexpr int warp_side = 1 << 28;
 inline constexpr std::int64_t warp_elements = std::int64_t{1} << 40;
 inline constexpr int warp_bends = 4;  ///< Elastic, displace and undistort steps in one transform.

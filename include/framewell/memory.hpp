@@ -22,8 +22,31 @@ struct Location {
   bool on_gpu() const noexcept { return gpu != host; }
 };
 
+/// Describes a run of bytes, and owns nothing.
+struct BytesView {
+  const void* data = nullptr;
+  std::int64_t size = 0;
+  Location location;
+};
+
+/// Memory of the caller's that Framewell writes.
+struct OutputBytes {
+  void* data = nullptr;
+  std::int64_t size = 0;
+  Location location;
+};
+
 enum class MemoryKind { host, pinned, gpu };
-enum class MemoryPurpose { weights, activations, workspace, frames, tensors, staging, tables };
+enum class MemoryPurpose {
+  weights,
+  activations,
+  workspace,
+  frames,
+  tensors,
+  staging,
+  tables,
+  replay
+};
 
 FRAMEWELL_API std::string_view to_string(MemoryKind kind) noexcept;
 FRAMEWELL_API std::string_view to_string(MemoryPurpose purpose) noexcept;

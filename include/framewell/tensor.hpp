@@ -44,6 +44,15 @@ struct TensorView {
   Location location;
 };
 
+/// An array of the caller's that Framewell writes. See TensorView.
+struct OutputTensor {
+  DataType type = DataType::float32;
+  Shape shape;
+  void* data = nullptr;
+  Shape strides;
+  Location location;
+};
+
 /// A shared, immutable array.
 class FRAMEWELL_API Tensor {
  public:

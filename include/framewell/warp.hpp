@@ -11,15 +11,6 @@ namespace framewell {
 
 class Runtime;
 
-/// An array of the caller's that Framewell writes. See TensorView.
-struct OutputView {
-  DataType type = DataType::float32;
-  Shape shape;
-  void* data = nullptr;
-  Shape strides;
-  Location location;
-};
-
 enum class Interpolation {
   nearest,  ///< SciPy's order 0. Exact for labels.
   linear,   ///< Order 1.
@@ -61,15 +52,15 @@ class FRAMEWELL_API Warper {
   explicit Warper(const Runtime& runtime, const WarperOptions& options = {});
 
   /// The output has the input's channels and output_shape()'s sides, and does not overlap it.
-  void warp(const Transform& transform, const TensorView& input, const OutputView& output,
+  void warp(const Transform& transform, const TensorView& input, const OutputTensor& output,
             const WarpOptions& options = {}) const;
   /// The first axis is a batch, with one transform for each item or one for all.
   void warp_batch(std::span<const Transform> transforms, const TensorView& input,
-                  const OutputView& output, const WarpOptions& options = {}) const;
+                  const OutputTensor& output, const WarpOptions& options = {}) const;
 
   /// Where each output voxel is read from in an input of this spatial shape, as
   /// scipy.ndimage.map_coordinates takes it: (rank, ...output shape), in float32 or float64.
-  void coordinates(const Transform& transform, const Shape& input, const OutputView& output,
+  void coordinates(const Transform& transform, const Shape& input, const OutputTensor& output,
                    const CoordinateOptions& options = {}) const;
 
   class Impl;

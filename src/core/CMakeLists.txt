@@ -1,4 +1,4 @@
 framewell_library(core
   SOURCES elements.cpp event.cpp fail.cpp frame.cpp log.cpp names.cpp nearest.cpp os.cpp
-          parallel.cpp pixel_layout.cpp shape.cpp tensor.cpp
+          parallel.cpp pixel_layout.cpp shape.cpp team.cpp tensor.cpp
   LIBRARIES fmt::fmt ${CMAKE_DL_LIBS})

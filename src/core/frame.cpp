@@ -63,6 +63,12 @@ Frame::Frame(const FrameView& view, std::shared_ptr<const void> owner,
     fail(ErrorCode::invalid_argument, "a frame's rotation is {}; use 0, 90, 180 or 270",
          view_.rotation);
   }
+  if (view_.bits != 0 &&
+      (view_.bits < 8 || view_.bits > 16 || layout_of(view_.format).sample_bytes != 2)) {
+    fail(ErrorCode::invalid_argument,
+         "a {} frame cannot have {} bits; formats of 16-bit words take 8 to 16, and others 0",
+         to_string(view_.format), view_.bits);
+  }
   for (int plane = 0; plane < layout_of(view_.format).planes; ++plane) complete_plane(view_, plane);
 }
 

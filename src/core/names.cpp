@@ -9,7 +9,7 @@ namespace framewell {
 std::string_view to_string(ErrorCode code) noexcept {
   return pick(code, {"invalid_argument", "invalid_model", "unreadable_source", "unsupported",
                      "limit_exceeded", "io", "out_of_memory", "queue_full", "deadline_exceeded",
-                     "cancelled", "device_unavailable", "device_lost", "internal"});
+                     "cancelled", "device_unavailable", "device_lost", "internal", "damaged_data"});
 }
 
 std::string_view to_string(MemoryKind kind) noexcept {
@@ -17,8 +17,8 @@ std::string_view to_string(MemoryKind kind) noexcept {
 }
 
 std::string_view to_string(MemoryPurpose purpose) noexcept {
-  return pick(purpose,
-              {"weights", "activations", "workspace", "frames", "tensors", "staging", "tables"});
+  return pick(purpose, {"weights", "activations", "workspace", "frames", "tensors", "staging",
+                        "tables", "replay"});
 }
 
 std::string_view to_string(DataType type) noexcept {

@@ -10,7 +10,7 @@
 namespace framewell {
 namespace {
 
-constexpr std::array<PixelLayout, 17> layouts{{
+constexpr std::array<PixelLayout, 28> layouts{{
     {"nv12", 2, 1, 1, 1, 1},
     {"p010", 2, 2, 1, 1, 1},
     {"i420", 3, 1, 1, 1, 1},
@@ -28,6 +28,17 @@ constexpr std::array<PixelLayout, 17> layouts{{
     {"gray16", 1, 2, 1},
     {"rgb_float32", 1, 4, 3},
     {"gray_float32", 1, 4, 1},
+    {"i420_16", 3, 2, 1, 1, 1},
+    {"i422_16", 3, 2, 1, 1, 0},
+    {"rgb16", 1, 2, 3},
+    {.name = "bayer_rggb8", .sample_bytes = 1, .mosaic = true},
+    {.name = "bayer_bggr8", .sample_bytes = 1, .mosaic = true},
+    {.name = "bayer_grbg8", .sample_bytes = 1, .mosaic = true},
+    {.name = "bayer_gbrg8", .sample_bytes = 1, .mosaic = true},
+    {.name = "bayer_rggb16", .sample_bytes = 2, .mosaic = true},
+    {.name = "bayer_bggr16", .sample_bytes = 2, .mosaic = true},
+    {.name = "bayer_grbg16", .sample_bytes = 2, .mosaic = true},
+    {.name = "bayer_gbrg16", .sample_bytes = 2, .mosaic = true},
 }};
 
 }  // namespace
@@ -53,6 +64,15 @@ PlaneSize plane_size(const FrameView& view, int plane) {
   const int interleaved = layout.planes == 2 ? 2 : 1;
   return {divide_up(view.width, 1 << layout.chroma_shift_x) * interleaved * layout.sample_bytes,
           static_cast<int>(divide_up(view.height, 1 << layout.chroma_shift_y))};
+}
+
+std::int64_t dense_bytes(const FrameView& view) {
+  std::int64_t bytes = 0;
+  for (int plane = 0; plane < layout_of(view.format).planes; ++plane) {
+    const PlaneSize size = plane_size(view, plane);
+    bytes += size.row_bytes * size.rows;
+  }
+  return bytes;
 }
 
 void check_frame_size(std::int64_t width, std::int64_t height) {

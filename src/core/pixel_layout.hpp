@@ -13,6 +13,7 @@ struct PixelLayout {
   int samples = 1;  ///< For one pixel of the first plane.
   int chroma_shift_x = 0;
   int chroma_shift_y = 0;
+  bool mosaic = false;
 
   bool yuv() const { return planes > 1; }
 };
@@ -27,6 +28,9 @@ struct PlaneSize {
 
 /// Chroma sides round up, so an odd picture keeps its last row and column.
 PlaneSize plane_size(const FrameView& view, int plane);
+
+/// Of all its planes, with no padding.
+std::int64_t dense_bytes(const FrameView& view);
 
 /// Throws unless both sides are from 1 to limits::frame_side.
 void check_frame_size(std::int64_t width, std::int64_t height);

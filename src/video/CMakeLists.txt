@@ -3,7 +3,7 @@ framewell_library(video
           ffmpeg_log.cpp h264.cpp images_source.cpp lag.cpp nal_units.cpp nvdec.cpp open.cpp
           picture.cpp scaler.cpp skips.cpp splicer.cpp stream_source.cpp url.cpp video_writer.cpp
           wait.cpp write_image.cpp
-  DEPENDS device
+  DEPENDS codec
   LIBRARIES PkgConfig::FFMPEG)
 
 # FFmpeg keeps a pointer to our log callback, so this code must stay loaded.

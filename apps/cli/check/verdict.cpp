@@ -19,7 +19,7 @@ std::string quoted_list(const std::vector<std::string>& names) {
 
 std::string outputs_table(const CheckReport& report) {
   std::string text = fmt::format("{:>10}{:>20}  output\n", "error", "largest difference");
-  for (const OutputError& output : report.outputs) {
+  for (const OutputDifference& output : report.outputs) {
     text += fmt::format("{:10.2g}{:20.3g}  {}{}{}{}\n", output.error, output.largest_difference,
                         printable(output.name), output.part.empty() ? "" : ", " + output.part,
                         output.error > report.tolerance ? "  DIFFERS" : "",
@@ -70,7 +70,7 @@ std::string verdict_text(const Subject& subject, const CheckReport& report) {
 }
 
 Json verdict_json(const Subject& subject, const CheckReport& report) {
-  const auto output_json = [&](const OutputError& output) {
+  const auto output_json = [&](const OutputDifference& output) {
     return Json::object({{"name", output.name},
                          {"part", output.part.empty() ? Json() : Json(output.part)},
                          {"agrees", output.error <= report.tolerance},

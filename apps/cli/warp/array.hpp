@@ -25,7 +25,7 @@ class Array {
   }
 
   TensorView input() const { return {view_.type, view_.shape, view_.data, view_.strides}; }
-  const OutputView& output() const { return view_; }
+  const OutputTensor& output() const { return view_; }
 
   /// Each value times `slope` plus `intercept`, rounded and clamped. Not from or to float16.
   Array converted(DataType type, double slope = 1, double intercept = 0) const;
@@ -34,7 +34,7 @@ class Array {
   void swap_byte_order() const;
 
  private:
-  OutputView view_;
+  OutputTensor view_;
   Order order_ = Order::last_axis_fastest;
   std::shared_ptr<std::byte[]> memory_;
   std::size_t size_ = 0;

@@ -66,7 +66,7 @@ NamedTensors Comparison::reference(const NamedTensors& given,
   return values;
 }
 
-std::vector<OutputError> Comparison::output_errors() const {
+std::vector<OutputDifference> Comparison::output_errors() const {
   return compare_outputs(graph_.outputs, tested_(graph_, inputs_), expected_, head_);
 }
 

@@ -25,7 +25,7 @@ class Comparison {
 
   const graph::Graph& graph() const { return graph_; }
   /// With the whole model under test.
-  std::vector<OutputError> output_errors() const;
+  std::vector<OutputDifference> output_errors() const;
   /// With only these nodes under test. ONNX Runtime gives them their inputs, and carries their
   /// results on to the model's outputs. So they fuse as they do in the whole model, and a
   /// difference counts by what it does in the end, not by the size of the tensor that it is in.

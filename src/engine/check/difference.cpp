@@ -25,7 +25,7 @@ class Sums {
     largest_ = std::max(largest_, difference);
   }
 
-  OutputError result(const std::string& name, const std::string& part) const {
+  OutputDifference result(const std::string& name, const std::string& part) const {
     const double floor = least_size * least_size * count_;
     return {.name = name,
             .part = part,
@@ -56,10 +56,10 @@ std::vector<bool> box_elements(const HeadSpec& head, std::int64_t count) {
 
 }  // namespace
 
-std::vector<OutputError> compare_outputs(std::span<const TensorInfo> outputs,
-                                         const NamedTensors& actual, const NamedTensors& expected,
-                                         const HeadSpec& head) {
-  std::vector<OutputError> errors;
+std::vector<OutputDifference> compare_outputs(std::span<const TensorInfo> outputs,
+                                              const NamedTensors& actual,
+                                              const NamedTensors& expected, const HeadSpec& head) {
+  std::vector<OutputDifference> errors;
   for (int index = 0; index < std::ssize(outputs); ++index) {
     const std::string& name = outputs[index].name;
     if (actual.at(name).shape() != expected.at(name).shape()) {
@@ -81,9 +81,9 @@ std::vector<OutputError> compare_outputs(std::span<const TensorInfo> outputs,
   return errors;
 }
 
-double largest_error(std::span<const OutputError> errors) {
+double largest_error(std::span<const OutputDifference> errors) {
   double largest = 0;
-  for (const OutputError& each : errors) largest = std::max(largest, each.error);
+  for (const OutputDifference& each : errors) largest = std::max(largest, each.error);
   return largest;
 }
 

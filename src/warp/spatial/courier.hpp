@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "core/team.hpp"
 #include "device/staging.hpp"
-#include "warp/spatial/team.hpp"
 
 namespace framewell::warp {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/team.hpp"
 #include "warp/spatial/kernels.hpp"
-#include "warp/spatial/team.hpp"
 
 namespace framewell::warp {
 

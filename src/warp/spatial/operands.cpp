@@ -39,7 +39,7 @@ TensorView checked_input(const Device& device, TensorView view, std::string_view
   return view;
 }
 
-TensorView checked_output(const Device& device, const OutputView& output) {
+TensorView checked_output(const Device& device, const OutputTensor& output) {
   TensorView view = checked_input(
       device, {output.type, output.shape, output.data, output.strides, output.location}, "output");
   for (std::size_t axis = 0; axis < view.shape.size(); ++axis) {

@@ -18,7 +18,7 @@ struct Layout {
 
 /// These throw unless the device can use the array, and fill in its strides.
 TensorView checked_input(const Device& device, TensorView view, std::string_view role);
-TensorView checked_output(const Device& device, const OutputView& output);
+TensorView checked_output(const Device& device, const OutputTensor& output);
 
 void check_pixel_type(DataType type, std::string_view role);
 void check_apart(const TensorView& output, const TensorView& input, std::string_view role);

@@ -57,7 +57,7 @@ warp::Route Warper::Impl::checked_route(const Transform& transform, const Shape&
 }
 
 void Warper::Impl::warp(std::span<const Transform> transforms, bool batch, const TensorView& input,
-                        const OutputView& output, const WarpOptions& options) {
+                        const OutputTensor& output, const WarpOptions& options) {
   warp::check_pixel_type(input.type, "input");
   warp::check_pixel_type(output.type, "output");
   warp::Sampling job = sampling_for(options, output.type);
@@ -103,7 +103,7 @@ void Warper::Impl::warp(std::span<const Transform> transforms, bool batch, const
 }
 
 void Warper::Impl::coordinates(const Transform& transform, const Shape& input,
-                               const OutputView& output, const CoordinateOptions& options) {
+                               const OutputTensor& output, const CoordinateOptions& options) {
   if (output.type != DataType::float32 && output.type != DataType::float64) {
     fail(ErrorCode::invalid_argument, "coordinates are float32 or float64, and the output is {}",
          to_string(output.type));

@@ -10,13 +10,13 @@ namespace framewell {
 /// Checks all of a call before it queues any of it.
 class Warper::Impl {
  public:
-  Impl(std::shared_ptr<Device> device, std::shared_ptr<warp::Team> team,
+  Impl(std::shared_ptr<Device> device, std::shared_ptr<Team> team,
        std::unique_ptr<warp::Kernels> kernels)
       : workspace_(std::move(device), std::move(team), std::move(kernels)) {}
 
   void warp(std::span<const Transform> transforms, bool batch, const TensorView& input,
-            const OutputView& output, const WarpOptions& options);
-  void coordinates(const Transform& transform, const Shape& input, const OutputView& output,
+            const OutputTensor& output, const WarpOptions& options);
+  void coordinates(const Transform& transform, const Shape& input, const OutputTensor& output,
                    const CoordinateOptions& options);
 
  private:

@@ -11,7 +11,7 @@ namespace {
 using GpuWarp = GpuTest;
 
 TEST_F(GpuWarp, KeepsToTheCallersStreamsAndDoesNotWait) {
-  Warper::Impl warper(gpu, std::make_shared<warp::Team>(2), cuda::make_warp_kernels(gpu));
+  Warper::Impl warper(gpu, std::make_shared<Team>(2), cuda::make_warp_kernels(gpu));
   const Shape shape{40, 50};
   std::vector<float> ramp(2000);
   std::iota(ramp.begin(), ramp.end(), 1.0F);
@@ -20,7 +20,7 @@ TEST_F(GpuWarp, KeepsToTheCallersStreamsAndDoesNotWait) {
   const Buffer from = upload(std::vector<float>(2000)), to = allocate(from.size());
   const std::unique_ptr<Stream> writer = gpu->make_stream();
   const TensorView input{.shape = shape, .data = from.data(), .location = {0, writer->handle()}};
-  const OutputView output{.shape = shape, .data = to.data(), .location = {0, stream->handle()}};
+  const OutputTensor output{.shape = shape, .data = to.data(), .location = {0, stream->handle()}};
   const steps::Displace still{
       {.shape = {2, 40, 50}, .data = zeros.data(), .location = output.location}};
   const Transform turn{{still, steps::Rotate{{180}}}};

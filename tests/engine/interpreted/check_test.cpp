@@ -215,8 +215,9 @@ TEST_F(Check, RefusesWhatItCannotCheck) {
   EXPECT_TRUE(fails(ErrorCode::unsupported, "Levitate", [&] { check(); }));
 }
 
-std::vector<OutputError> errors_of(const std::vector<float>& got, const std::vector<float>& wanted,
-                                   const HeadSpec& head = {}) {
+std::vector<OutputDifference> errors_of(const std::vector<float>& got,
+                                        const std::vector<float>& wanted,
+                                        const HeadSpec& head = {}) {
   const auto named = [](const std::vector<float>& values) {
     return NamedTensors{{"y", tensor_of(DataType::float32, {std::ssize(values)}, values)}};
   };
@@ -225,7 +226,7 @@ std::vector<OutputError> errors_of(const std::vector<float>& got, const std::vec
 
 TEST(Difference, IsRelativeExceptNearZero) {
   EXPECT_NEAR(errors_of({3, 4.5}, {3, 4})[0].error, 0.1, 1e-9);
-  const OutputError tiny = errors_of({2e-7F}, {1e-7F})[0];
+  const OutputDifference tiny = errors_of({2e-7F}, {1e-7F})[0];
   EXPECT_TRUE(tiny.near_zero);
   EXPECT_NEAR(tiny.error, 1e-4, 1e-9);
   EXPECT_GT(errors_of({1}, {0})[0].error, 1);

@@ -67,7 +67,7 @@ Tensor answer(const std::string& request, const Warper& warper) {
   const auto type = next_choice<DataType>();
   const Shape shape = next_list<std::int64_t>();
   return Tensor::make(type, shape, [&](std::span<std::byte> bytes) {
-    const OutputView output{type, shape, bytes.data()};
+    const OutputTensor output{type, shape, bytes.data()};
     if (request == "coordinates") {
       warper.coordinates(transform, next_list<std::int64_t>(), output);
     } else {

@@ -18,7 +18,7 @@ inline constexpr Interpolation interpolations[] = {Interpolation::nearest, Inter
                                                    Interpolation::cubic, Interpolation::vote};
 
 inline Tensor written_by(DataType type, const Shape& shape,
-                         const std::function<void(const OutputView&)>& write) {
+                         const std::function<void(const OutputTensor&)>& write) {
   return Tensor::make(type, shape, [&](std::span<std::byte> to) {
     write({type, shape, to.data()});
   });
@@ -69,7 +69,7 @@ class Warping : public testing::TestWithParam<std::string> {
     const Shape shape = options.channels == ChannelAxis::none
                             ? output_shape(transform, input.shape())
                             : input.shape();
-    return written_by(type.value_or(input.type()), shape, [&](const OutputView& output) {
+    return written_by(type.value_or(input.type()), shape, [&](const OutputTensor& output) {
       warper->warp(transform, input.view(), output, options);
     });
   }
@@ -77,7 +77,7 @@ class Warping : public testing::TestWithParam<std::string> {
   Tensor coordinates(const Transform& transform, const Shape& input, bool centred = false) const {
     Shape shape = output_shape(transform, input);
     shape.insert(shape.begin(), std::ssize(input));
-    return written_by(DataType::float64, shape, [&](const OutputView& output) {
+    return written_by(DataType::float64, shape, [&](const OutputTensor& output) {
       warper->coordinates(transform, input, output, {centred});
     });
   }

@@ -79,7 +79,7 @@ TEST_P(Warping, ASeedGivesOneResultOnEachDeviceAloneOrInABatch) {
   const WarpOptions options{.border = BorderMode::reflect};
   for (const int count : {5, 1}) {
     const Tensor together =
-        written_by(DataType::float32, {5, 12, 16}, [&](const OutputView& output) {
+        written_by(DataType::float32, {5, 12, 16}, [&](const OutputTensor& output) {
           warper->warp_batch(std::span(transforms).first(count), batch.view(), output, options);
         });
     for (int item = 0; item < 5; ++item) {
@@ -88,7 +88,7 @@ TEST_P(Warping, ASeedGivesOneResultOnEachDeviceAloneOrInABatch) {
       const Tensor alone = warped(again, input, options);
       EXPECT_EQ(largest_gap(alone, seen_as(together, {12, 16}, {16, 1}, item * 12 * 16)), 0);
       EXPECT_LT(largest_gap(alone, written_by(DataType::float32, {12, 16},
-                                              [&](const OutputView& output) {
+                                              [&](const OutputTensor& output) {
                                                 cpu.warp(again, input.view(), output, options);
                                               })),
                 1e-5);

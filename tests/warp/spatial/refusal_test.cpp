@@ -55,8 +55,8 @@ TEST(BadAugmentation, IsRefusedEvenIfItsStepNeverFires) {
 TEST_P(Warping, BadArraysAreRefusedBeforeAnythingIsWritten) {
   std::vector<float> from(40, 1), to(40, 7);
   const TensorView input{.shape = {4, 5}, .data = from.data()};
-  const OutputView output{.shape = {4, 5}, .data = to.data()};
-  const auto refused = [&](const TensorView& in, const OutputView& out, std::string_view text,
+  const OutputTensor output{.shape = {4, 5}, .data = to.data()};
+  const auto refused = [&](const TensorView& in, const OutputTensor& out, std::string_view text,
                            const WarpOptions& options = {}) {
     return fails(invalid, text, [&] { warper->warp({}, in, out, options); });
   };

@@ -10,17 +10,17 @@ TEST(WarpStaging, CarriesManyChunksAndOutlivesEachFailedAllocation) {
   const Shape shape{9, 150, 301};
   const Tensor input = seen_as(random_tensor(shape, 1), shape, {1, -9, 1350}, 149 * 9);
   const Transform transform{{steps::Rotate{{30}}, steps::Elastic{1, 3}}};
-  const Tensor expected = written_by(DataType::float32, shape, [&](const OutputView& output) {
+  const Tensor expected = written_by(DataType::float32, shape, [&](const OutputTensor& output) {
     Warper(Runtime({.devices = "cpu"})).warp(transform, input.view(), output);
   });
 
   const auto ledger = std::make_shared<Ledger>();
   const auto gpu = std::make_shared<FakeGpu>(0, ledger);
-  const auto team = std::make_shared<warp::Team>(2);
+  const auto team = std::make_shared<Team>(2);
   std::optional<Warper::Impl> warper(std::in_place, gpu, team,
                                      std::make_unique<warp::CpuKernels>(team));
   std::vector<float> room(2 * element_count(shape));
-  const OutputView output{DataType::float32, shape, room.data(), {2, 2 * 9 * 301, 2 * 9}};
+  const OutputTensor output{DataType::float32, shape, room.data(), {2, 2 * 9 * 301, 2 * 9}};
   const auto work = [&] { warper->warp({&transform, 1}, false, input.view(), output, {}); };
   for (const int allocations : {0, 1, 1, 1, 1, 1}) {
     gpu->allocations_left = allocations;

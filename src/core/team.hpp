@@ -8,9 +8,9 @@
 #include <thread>
 #include <vector>
 
-namespace framewell::warp {
+namespace framewell {
 
-/// Threads that stay between calls, since starting them takes as long as a small warp. For one
+/// Threads that stay between calls, since starting them takes as long as a small job. For one
 /// caller at a time, who works too.
 class Team {
  public:
@@ -38,4 +38,4 @@ class Team {
   std::vector<std::jthread> threads_;
 };
 
-}  // namespace framewell::warp
+}  // namespace framewell

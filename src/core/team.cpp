@@ -1,16 +1,16 @@
-#include "warp/spatial/team.hpp"
+#include "core/team.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "core/os.hpp"
 
-namespace framewell::warp {
+namespace framewell {
 
 Team::Team(int size) {
   for (int index = 1; index < size; ++index) {
     threads_.emplace_back([this](const std::stop_token& stop) {
-      os::name_thread("fw-warp");
+      os::name_thread("fw-team");
       std::unique_lock lock(mutex_);
       while (offered_.wait(lock, stop, [this] { return next_ < count_; })) work(lock);
     });
@@ -48,4 +48,4 @@ void Team::work(std::unique_lock<std::mutex>& lock) {
   }
 }
 
-}  // namespace framewell::warp
+}  // namespace framewell

@@ -1,0 +1,1 @@
+framewell_library(codec DEPENDS device LIBRARIES ZLIB::ZLIB)
