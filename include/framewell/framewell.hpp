@@ -13,6 +13,7 @@
 #include <framewell/monitor.hpp>
 #include <framewell/own_memory.hpp>
 #include <framewell/pack.hpp>
+#include <framewell/pack_file.hpp>
 #include <framewell/pipeline.hpp>
 #include <framewell/pipeline_file.hpp>
 #include <framewell/result.hpp>

@@ -14,6 +14,8 @@ inline constexpr int detections = 1024;  ///< For one frame.
 
 inline constexpr std::int64_t pack_bytes = std::int64_t{1} << 40;  ///< For one item.
 inline constexpr std::int64_t pack_chunk_bytes = 4 << 20;
+inline constexpr std::int64_t pack_records = 1 << 28;  ///< In one file.
+inline constexpr std::int64_t pack_metadata_bytes = 1 << 20;
 
 inline constexpr int warp_side = 1 << 28;
 inline constexpr std::int64_t warp_elements = std::int64_t{1} << 40;
