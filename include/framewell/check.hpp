@@ -20,17 +20,19 @@ struct CheckOptions {
   std::optional<double> tolerance;
 };
 
+/// How far one of the model's outputs is from ONNX Runtime's.
 struct OutputDifference {
   std::string name;
   std::string part;  ///< "boxes" or "scores" where one output holds both. Otherwise empty.
   /// The L2 norm of the difference, over that of ONNX Runtime's values. Infinite where only one of
   /// the two has a NaN or an infinity.
   double error = 0;
-  double largest_difference = 0;
+  double largest_difference = 0;  ///< Between two single values.
   /// ONNX Runtime's values are under 0.001 on average, so the error is measured against that.
   bool near_zero = false;
 };
 
+/// The first layer whose results differ.
 struct DifferingLayer {
   std::string name;  ///< Of the model's node.
   std::string op;
@@ -46,8 +48,8 @@ struct CheckReport {
   double tolerance = 0;
   bool agrees = false;
   std::vector<OutputDifference> outputs;
-  std::optional<DifferingLayer>
-      first_difference;                     ///< Where they disagree, and a layer is to blame.
+  /// Where they disagree, and a layer is to blame.
+  std::optional<DifferingLayer> first_difference;
   std::vector<std::string> float32_layers;  ///< As in EngineStats.
 };
 

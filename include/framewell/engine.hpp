@@ -18,8 +18,9 @@
 
 namespace framewell {
 
+/// Counts run from the model's load.
 struct EngineStats {
-  std::string backend;
+  std::string backend;  ///< What runs it; see ModelOptions::backend.
   std::string device;
   int max_batch = 0;  ///< What is in effect: 1 for a model that has to run singly.
   std::vector<WarmupStep> warmup;
@@ -44,6 +45,7 @@ class FRAMEWELL_API Engine {
   using Callback = std::function<void(Result)>;
   using ListCallback = std::function<void(std::vector<Result>)>;
 
+  /// Waits for the answer, and throws a failure.
   Result infer(const Frame& frame, const RequestOptions& options = {}) const;
   /// In order, each with its own Result::error.
   std::vector<Result> infer(std::span<const Frame> frames,
@@ -57,7 +59,7 @@ class FRAMEWELL_API Engine {
   /// Raw tensors, with no preparation and no head.
   Result infer(const NamedTensors& inputs, const RequestOptions& options = {}) const;
 
-  /// A failure is thrown by the future's get().
+  /// These return once the request is queued. A failure is thrown by the future's get().
   std::future<Result> submit(const Frame& frame, const RequestOptions& options = {}) const;
   std::future<Result> submit(const NamedTensors& inputs, const RequestOptions& options = {}) const;
   void submit(const Frame& frame, const RequestOptions& options, Callback done) const;

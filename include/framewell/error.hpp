@@ -8,6 +8,7 @@
 
 namespace framewell {
 
+/// Later versions add codes at the end, as they do to every enum.
 enum class ErrorCode {
   invalid_argument,    ///< An option, frame or tensor is wrong.
   invalid_model,       ///< The model is missing, damaged or not ONNX.

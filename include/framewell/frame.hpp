@@ -47,6 +47,9 @@ FRAMEWELL_API std::string_view to_string(PixelFormat format) noexcept;
 enum class ColorMatrix { bt601, bt709, bt2020 };
 enum class ColorRange { limited, full };
 
+FRAMEWELL_API std::string_view to_string(ColorMatrix matrix) noexcept;
+FRAMEWELL_API std::string_view to_string(ColorRange range) noexcept;
+
 struct Plane {
   const void* data = nullptr;
   std::int64_t pitch = 0;  ///< Bytes from one row to the next, of either sign. 0 means packed.
@@ -69,6 +72,7 @@ struct FrameView {
   int bits = 0;
 };
 
+/// See Plane.
 struct OutputPlane {
   void* data = nullptr;
   std::int64_t pitch = 0;
@@ -83,6 +87,7 @@ struct OutputFrame {
   Location location;
 };
 
+/// No part of the interface.
 namespace detail {
 class Event;
 }
@@ -97,14 +102,9 @@ class FRAMEWELL_API Frame {
   /// GPU, by work on the frame's stream).
   explicit Frame(const FrameView& view, std::shared_ptr<const void> owner = nullptr);
 
-  /// For Framewell's own use: a frame that is complete once `ready` is.
-  Frame(const FrameView& view, std::shared_ptr<const void> owner,
-        std::shared_ptr<const detail::Event> ready);
-
   /// Its planes and pitches are always filled in. Call wait() before reading a GPU frame's pixels.
   const FrameView& view() const noexcept { return view_; }
   const std::shared_ptr<const void>& owner() const noexcept { return owner_; }
-  const detail::Event* ready() const noexcept { return ready_.get(); }
   bool empty() const noexcept { return view_.width == 0; }
 
   /// The size that a viewer shows, which is the space of all boxes.
@@ -113,6 +113,11 @@ class FRAMEWELL_API Frame {
 
   /// Returns once a frame that Framewell decoded has been written.
   void wait() const;
+
+  /// For Framewell's own use, these two: a frame that is complete once `ready` is.
+  Frame(const FrameView& view, std::shared_ptr<const void> owner,
+        std::shared_ptr<const detail::Event> ready);
+  const detail::Event* ready() const noexcept { return ready_.get(); }
 
  private:
   FrameView view_;

@@ -17,7 +17,7 @@
 /// What a runtime knows of its own models, cameras and GPUs. Counts run from each one's start.
 namespace framewell {
 
-/// Durations to within 1%, in memory that stays bounded however many are added.
+/// Durations in milliseconds to within 1%, in memory that stays bounded however many are added.
 class FRAMEWELL_API Histogram {
  public:
   void add(double ms);
@@ -29,6 +29,7 @@ class FRAMEWELL_API Histogram {
   double sum() const noexcept { return sum_; }
   /// What `fraction` of the durations did not exceed; 0 without any. 1 gives the longest.
   double percentile(double fraction) const;
+  /// How many did not exceed `ms`.
   std::int64_t count_up_to(double ms) const;
 
  private:
@@ -65,7 +66,7 @@ struct Traffic {
   std::int64_t answered = 0;
   std::map<DropReason, std::int64_t> drops;
   std::map<ErrorCode, std::int64_t> errors;
-  std::string last_error;
+  std::string last_error;  ///< Its message. Empty without any.
   Latency latency;
   /// For a model, how many batches ran of each size. For a camera, how many of its frames did.
   std::map<int, std::int64_t> batches;
@@ -109,6 +110,7 @@ enum class EventKind {
 
 FRAMEWELL_API std::string_view to_string(EventKind kind) noexcept;
 
+/// Something that a person should know of. One that lasts is an alarm until it clears.
 struct HealthEvent {
   EventKind kind = EventKind::slow_request;
   std::string subject;       ///< The model, camera, GPU or resource.

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <string_view>
 #include <vector>
+
+#include <framewell/export.hpp>
 
 namespace framewell {
 
@@ -8,6 +11,8 @@ enum class LensModel {
   pinhole,  ///< Of cv::calibrateCamera: k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4, tx, ty.
   fisheye,  ///< Of cv::fisheye::calibrate: k1, k2, k3, k4.
 };
+
+FRAMEWELL_API std::string_view to_string(LensModel model) noexcept;
 
 /// A camera as OpenCV calibrates it. As there, the centre of the first pixel is at (0, 0).
 struct Lens {

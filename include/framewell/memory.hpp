@@ -36,7 +36,9 @@ struct OutputBytes {
   Location location;
 };
 
+/// `pinned` is host memory that a GPU can copy from and to without waiting.
 enum class MemoryKind { host, pinned, gpu };
+
 enum class MemoryPurpose {
   weights,
   activations,
@@ -57,8 +59,9 @@ struct MemoryUse {
   std::int64_t allocations = 0;  ///< All ever made, so it stands still in the steady state.
 };
 
+/// One owner's buffers for one purpose, in one place.
 struct MemoryAccount {
-  std::string owner;  ///< A model's or a source's name.
+  std::string owner;  ///< The name of a model, a source, a packer or another part.
   MemoryPurpose purpose = MemoryPurpose::weights;
   MemoryKind kind = MemoryKind::host;
   int gpu = Location::host;

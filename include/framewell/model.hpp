@@ -29,6 +29,7 @@ enum class Head {
   raw,
 };
 
+/// How a frame is fitted to a model's input.
 enum class Resize {
   letterbox,         ///< Keeps the aspect ratio, centred on padding.
   letterbox_corner,  ///< The same, at the top left, as YOLOX is trained.
@@ -69,13 +70,14 @@ struct ShapeRange {
   Shape most;
 };
 
+/// One batch size that a load has warmed up.
 struct WarmupStep {
   std::vector<Shape> shapes;  ///< Of the inputs, for one item.
   int batch = 0;
   int index = 0;  ///< Of `count` batch sizes at these shapes.
   int count = 0;
-  double first_ms = 0;
-  double steady_ms = 0;
+  double first_ms = 0;   ///< What its first run took.
+  double steady_ms = 0;  ///< What a later run took.
 };
 
 struct ModelOptions {
@@ -83,12 +85,12 @@ struct ModelOptions {
   /// "cuda" or "onnxruntime". Empty means "cuda" on a GPU, if it can take the model.
   std::string backend;
   std::string provider;  ///< ONNX Runtime's: "cpu" (or empty), "cuda" or "tensorrt".
-  int max_batch = 8;
+  int max_batch = 8;     ///< Requests that may run together.
   int max_queue = 4096;  ///< Requests that may wait on each GPU; more are refused.
   Precision precision = Precision::float16;
-  bool cuda_graphs = true;
+  bool cuda_graphs = true;  ///< Launch each batch as one graph, and not kernel by kernel.
   bool cache = true;  ///< Keep compiled layers in $XDG_CACHE_HOME/framewell or ~/.cache/framewell.
-  std::optional<Head> head;
+  std::optional<Head> head;  ///< Unset means the one that the model's outputs suggest.
   /// Class names or a recogniser's dictionary, one a line; else those in the metadata.
   std::filesystem::path labels;
   InputOptions input;
@@ -99,7 +101,7 @@ struct ModelOptions {
   std::map<std::string, ShapeRange> ranges;
   /// What shapes that are compiled after the load may hold, beyond what they share with the others.
   std::int64_t shape_cache_bytes = std::int64_t{1} << 30;
-  std::function<void(const WarmupStep&)> on_warmup;
+  std::function<void(const WarmupStep&)> on_warmup;  ///< Reports a load's progress.
 };
 
 struct TensorInfo {
@@ -108,6 +110,7 @@ struct TensorInfo {
   Shape shape;  ///< -1 marks an open axis.
 };
 
+/// A node that the `cuda` back end cannot run.
 struct UnsupportedNode {
   std::string name;
   std::string op;

@@ -37,14 +37,15 @@ struct GpuProcess {
   bool local = false;
   std::optional<std::string> user;
   std::optional<std::vector<std::string>> command;  ///< The program and its arguments.
-  std::optional<std::string> container;
-  bool compute = false;
+  std::optional<std::string> container;             ///< Its id.
+  bool compute = false;                             ///< It uses CUDA.
   bool graphics = false;
   std::optional<int> mig_instance;
   std::optional<std::int64_t> memory;  ///< Bytes of GPU memory.
   GpuUse use;
 };
 
+/// One part of a partitioned GPU.
 struct MigInstance {
   std::optional<int> id;  ///< The GPU instance, whose memory its compute instances share.
   std::optional<std::string> name;
@@ -75,6 +76,7 @@ struct GpuStatus {
   std::optional<std::vector<GpuProcess>> processes;  ///< In order of id.
 };
 
+/// Every GPU of the machine, at one moment.
 struct Snapshot {
   std::chrono::system_clock::time_point time;
   std::optional<std::string> driver;  ///< Its version.

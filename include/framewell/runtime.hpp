@@ -17,6 +17,7 @@
 
 namespace framewell {
 
+/// Of the library that is loaded, as "1.2.3".
 FRAMEWELL_API std::string_view version() noexcept;
 
 struct RuntimeOptions {
@@ -57,7 +58,9 @@ class FRAMEWELL_API Runtime {
   /// The picture as a viewer shows it: packed RGB in host memory.
   Frame to_rgb(const Frame& frame) const;
 
+  /// Its GPUs, or else the host.
   std::vector<DeviceInfo> devices() const;
+  /// Its own buffers. own_memory() accounts for all that the process holds on a GPU.
   MemoryReport memory() const;
   Health health() const;
   /// False from the moment that a GPU is lost, for good.

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -13,6 +15,8 @@ namespace framewell {
 
 /// What lies beyond an array's edge. These are scipy.ndimage's modes; its grid-mirror is `reflect`.
 enum class BorderMode { constant, grid_constant, nearest, mirror, reflect, wrap, grid_wrap };
+
+FRAMEWELL_API std::string_view to_string(BorderMode mode) noexcept;
 
 /// Each step acts on the picture that the steps before it made, about its centre, (N - 1) / 2.
 /// Lists follow the array's spatial axes: (y, x) or (z, y, x).
@@ -107,7 +111,7 @@ FRAMEWELL_API Lens scaled_lens(const Lens& lens, const Shape& calibrated, const 
 FRAMEWELL_API Tensor elastic_noise(std::uint64_t seed, const Shape& shape);
 
 struct RandomStep {
-  double probability = 1;
+  double probability = 1;  ///< That it fires.
   TransformStep low;
   /// Of the same kind. Each of a step's factors, offsets, degrees, values and corner indices, and
   /// its sigma and alpha, is uniform between the two; all else is `low`'s. An elastic step also
@@ -115,9 +119,10 @@ struct RandomStep {
   std::optional<TransformStep> high;
 };
 
+/// What draw() makes transforms from.
 struct Augmentation {
   std::vector<RandomStep> steps;
-  std::vector<double> spacing;
+  std::vector<double> spacing;  ///< As in Transform.
 };
 
 struct Draw {

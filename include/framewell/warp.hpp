@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <string_view>
 
 #include <framewell/export.hpp>
 #include <framewell/tensor.hpp>
@@ -21,6 +22,9 @@ enum class Interpolation {
 /// Where the channel axis lies, if there is one. A batch's axis comes before it.
 enum class ChannelAxis { none, first, last };
 
+FRAMEWELL_API std::string_view to_string(Interpolation interpolation) noexcept;
+FRAMEWELL_API std::string_view to_string(ChannelAxis axis) noexcept;
+
 struct WarpOptions {
   Interpolation interpolation = Interpolation::linear;
   BorderMode border = BorderMode::constant;
@@ -29,7 +33,7 @@ struct WarpOptions {
 };
 
 struct CoordinateOptions {
-  bool centred = false;  ///< From the input's centre, and not from its first voxel.
+  bool centered = false;  ///< From the input's centre, and not from its first voxel.
 };
 
 struct WarperOptions {

@@ -1,6 +1,9 @@
 #include <framewell/error.hpp>
+#include <framewell/frame.hpp>
+#include <framewell/log.hpp>
 #include <framewell/memory.hpp>
 #include <framewell/model.hpp>
+#include <framewell/warp.hpp>
 
 #include "core/pick.hpp"
 
@@ -39,6 +42,31 @@ std::string_view to_string(ChannelOrder order) noexcept { return pick(order, {"r
 
 std::string_view to_string(Precision precision) noexcept {
   return pick(precision, {"float16", "float32"});
+}
+
+std::string_view to_string(ColorMatrix matrix) noexcept {
+  return pick(matrix, {"bt601", "bt709", "bt2020"});
+}
+
+std::string_view to_string(ColorRange range) noexcept { return pick(range, {"limited", "full"}); }
+
+std::string_view to_string(LensModel model) noexcept { return pick(model, {"pinhole", "fisheye"}); }
+
+std::string_view to_string(LogLevel level) noexcept {
+  return pick(level, {"debug", "info", "warning", "error"});
+}
+
+std::string_view to_string(BorderMode mode) noexcept {
+  return pick(mode,
+              {"constant", "grid-constant", "nearest", "mirror", "reflect", "wrap", "grid-wrap"});
+}
+
+std::string_view to_string(Interpolation interpolation) noexcept {
+  return pick(interpolation, {"nearest", "linear", "cubic", "vote"});
+}
+
+std::string_view to_string(ChannelAxis axis) noexcept {
+  return pick(axis, {"none", "first", "last"});
 }
 
 }  // namespace framewell

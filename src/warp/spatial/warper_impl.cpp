@@ -119,7 +119,7 @@ void Warper::Impl::coordinates(const Transform& transform, const Shape& input,
     workspace_.place_fields(route);
     warp::Tabulation job{
         .rank = rank, .target = warp::item_of(to, layout, 0), .mapping = route.mapping};
-    for (int axis = 0; options.centred && axis < rank; ++axis) {
+    for (int axis = 0; options.centered && axis < rank; ++axis) {
       job.origin[3 - rank + axis] = static_cast<double>(input[axis] - 1) / 2;
     }
     workspace_.tabulate(job);
