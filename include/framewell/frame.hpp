@@ -125,4 +125,8 @@ class FRAMEWELL_API Frame {
   std::shared_ptr<const detail::Event> ready_;
 };
 
+/// As for a Tensor. The stream need not wait() for the frame.
+[[nodiscard]] FRAMEWELL_API std::shared_ptr<const void> lend_to_stream(const Frame& frame,
+                                                                       void* stream);
+
 }  // namespace framewell

@@ -69,6 +69,8 @@ struct RequestOptions {
   std::optional<std::chrono::nanoseconds> deadline;
   int priority = 0;  ///< A higher one goes first, among all the models of its GPU.
   Correction correction;
+  /// Leaves Result::outputs on the GPU that ran the model. On the CPU it changes nothing.
+  bool gpu_outputs = false;
 };
 
 struct TextLine {
@@ -111,7 +113,10 @@ struct Result {
   std::vector<float> embedding;  ///< Of unit length.
   std::vector<TextLine> lines;   ///< In reading order.
   Text text;
-  NamedTensors outputs;  ///< For the raw head and for raw tensors, in host memory.
+  /// For the raw head and for raw tensors: dense, complete, and in host memory unless
+  /// RequestOptions::gpu_outputs was set. Each one's Location says where. They may outlive the
+  /// runtime. GPU memory is reused once its last Tensor goes, so read it through lend_to_stream().
+  NamedTensors outputs;
   Timing timing;
   /// The model that answered, whose labels the classes index. A reload may change it.
   std::shared_ptr<const ModelInfo> model;

@@ -73,7 +73,8 @@ class FRAMEWELL_API Tensor {
   const Shape& shape() const noexcept { return view_.shape; }
   bool dense() const noexcept;
 
-  /// The contents of a dense host tensor, as every result is. Throws for any other.
+  /// The contents of a dense host tensor, as a result is without RequestOptions::gpu_outputs.
+  /// Throws for any other.
   std::span<const std::byte> bytes() const;
   /// The same for float32.
   std::span<const float> floats() const;
@@ -84,5 +85,12 @@ class FRAMEWELL_API Tensor {
 };
 
 using NamedTensors = std::map<std::string, Tensor>;
+
+/// Lets work on a cudaStream_t read a tensor, with no wait on the host; null is CUDA's default one.
+/// The stream's later work follows the tensor's writing. The pointer keeps the memory, and once it
+/// is dropped, the memory still stays until the work that the stream then holds has ended. So the
+/// stream must outlive the pointer. For host memory this is just the owner.
+[[nodiscard]] FRAMEWELL_API std::shared_ptr<const void> lend_to_stream(const Tensor& tensor,
+                                                                       void* stream);
 
 }  // namespace framewell

@@ -54,6 +54,9 @@ struct SourceInfo {
   bool reconnecting = false;  ///< The last try failed, and another will follow.
   /// Once it has ended: the frames that were skipped after the last one that it gave.
   std::int64_t skipped_at_end = 0;
+  /// Empty while every frame has held all the samples that were decoded. Else what the first that
+  /// did not has lost, as a clause: "the alpha of its yuva420p pixels is dropped".
+  std::string conversion_loss;
 };
 
 /// A video file, an image, a folder of images or a camera. For one thread at a time.

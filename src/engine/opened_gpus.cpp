@@ -63,7 +63,22 @@ std::shared_ptr<Device> OpenedGpus::open(const CudaModule& cuda, int ordinal,
     log.info("threads stay unpinned: {}", error.what());
   }
   if (!why_no_nvml.empty()) log.info("no memory figures or pinned threads: {}", why_no_nvml);
-  return cuda.open_device(ordinal, std::move(ledger), log, std::move(surroundings));
+  auto device = cuda.open_device(ordinal, std::move(ledger), log, std::move(surroundings));
+  lock.lock();
+  std::erase_if(entry.devices, [](const auto& each) { return each.expired(); });
+  entry.devices.push_back(device);
+  return device;
+}
+
+std::shared_ptr<Device> OpenedGpus::any_device(int ordinal) {
+  const std::lock_guard lock(mutex_);
+  if (const auto entry = entries_.find(ordinal); entry != entries_.end()) {
+    for (const auto& each : entry->second.devices) {
+      if (auto device = each.lock()) return device;
+    }
+  }
+  fail(ErrorCode::invalid_argument, "the memory lies on GPU {}, which no runtime has open",
+       ordinal);
 }
 
 std::vector<OwnMemory> OpenedGpus::report() {

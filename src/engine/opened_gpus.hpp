@@ -18,6 +18,9 @@ class OpenedGpus {
   std::shared_ptr<Device> open(const CudaModule& cuda, int ordinal, std::shared_ptr<Ledger> ledger,
                                bool pin_threads, const Log& log);
 
+  /// Any that is still open on that GPU: all share its context, and so its streams.
+  std::shared_ptr<Device> any_device(int ordinal);
+
   /// See own_memory.hpp.
   std::vector<OwnMemory> report();
   void trim();
@@ -28,6 +31,7 @@ class OpenedGpus {
     const CudaModule* cuda = nullptr;
     std::string uuid;
     Meter meter;
+    std::vector<std::weak_ptr<Device>> devices;
     std::string why_no_nvml;
     bool made_context = false;
   };

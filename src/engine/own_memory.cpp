@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/stream_loan.hpp"
 #include "engine/opened_gpus.hpp"
 
 namespace framewell {
@@ -27,11 +28,20 @@ std::string account_lines(const OwnMemory& memory, MemoryKind kind) {
 
 }  // namespace
 
-std::vector<OwnMemory> own_memory() { return OpenedGpus::of_process().report(); }
+std::vector<OwnMemory> own_memory() {
+  collect_loans();
+  return OpenedGpus::of_process().report();
+}
 
-void trim_memory() { OpenedGpus::of_process().trim(); }
+void trim_memory() {
+  collect_loans();
+  OpenedGpus::of_process().trim();
+}
 
-std::vector<OwnMemory> release_gpus() { return OpenedGpus::of_process().release(); }
+std::vector<OwnMemory> release_gpus() {
+  collect_loans();
+  return OpenedGpus::of_process().release();
+}
 
 std::string to_string(const OwnMemory& memory) {
   return amount_line(memory.total, fmt::format("this process on GPU {}", memory.gpu)) +
