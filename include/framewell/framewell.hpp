@@ -25,6 +25,7 @@
 #include <framewell/pack_file.hpp>
 #include <framewell/pipeline.hpp>
 #include <framewell/pipeline_file.hpp>
+#include <framewell/replay.hpp>
 #include <framewell/result.hpp>
 #include <framewell/runtime.hpp>
 #include <framewell/tensor.hpp>

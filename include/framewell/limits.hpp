@@ -11,6 +11,7 @@ inline constexpr std::int64_t tensor_bytes = std::int64_t{1} << 31;
 inline constexpr int batch = 1024;
 inline constexpr int sources = 1024;     ///< In one pipeline.
 inline constexpr int detections = 1024;  ///< For one frame.
+inline constexpr int open_clips = 16;    ///< That one source is writing.
 
 inline constexpr std::int64_t pack_bytes = std::int64_t{1} << 40;  ///< For one item.
 inline constexpr std::int64_t pack_chunk_bytes = 4 << 20;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <framewell/export.hpp>
+#include <framewell/replay.hpp>
 #include <framewell/runtime.hpp>
 
 namespace framewell {
@@ -27,8 +28,9 @@ struct SourceSpec {
   SourceOptions options;
   double weight = 1;              ///< Its share under overload, beside the other cameras' weights.
   std::optional<double> max_fps;  ///< By the frames' own times, so it thins a file too.
-  std::optional<std::int64_t> frames;  ///< It ends after this many results.
-  Correction correction;               ///< For every stage, in place of its request's.
+  std::optional<std::int64_t> frames;   ///< It ends after this many results.
+  Correction correction;                ///< For every stage, in place of its request's.
+  std::optional<ReplayOptions> replay;  ///< Keeps its latest answered frames, for clips.
   std::string origin;
 };
 
@@ -59,6 +61,7 @@ struct PipelineSpec {
   std::map<std::string, ModelSpec> models;
   std::vector<SourceSpec> sources;
   std::vector<StageSpec> stages;
+  std::vector<ClipRule> clips;
 };
 
 /// What one stage found in a frame, or in one finding of an earlier stage.
@@ -91,6 +94,8 @@ struct PipelineCallbacks {
   std::function<void(const std::string& source, const Error&)> on_error;
   /// A source's last call, however it ended.
   std::function<void(const std::string& source)> on_end;
+  /// For each file of a clip, once it is complete or lost.
+  std::function<void(const Clip&)> on_clip;
 };
 
 /// Takes sources through stages. Of a file every frame is answered. Of a camera the newest is, and
@@ -112,13 +117,20 @@ class FRAMEWELL_API Pipeline {
   /// `time` is in seconds; without it, the clock's. Returns false if the source has ended.
   bool feed(const std::string& source, const Frame& frame, std::optional<double> time = {});
 
+  /// Starts to save the frames round a moment from a source's replay buffer, and does not wait.
+  /// `time` is a frame's; without it, that of the latest to reach on_result. Returns Clip::id, or
+  /// nothing if the source has ended.
+  std::optional<std::int64_t> save_clip(const std::string& source, const ClipOptions& options = {},
+                                        std::optional<double> time = {});
+
   /// To reload it, or to send it requests of your own.
   Engine engine(const std::string& model) const;
 
   /// Returns whether every source has ended and been answered. Throws ErrorCode::device_lost, or
   /// what a callback threw; either stops the pipeline.
   bool wait(std::optional<std::chrono::nanoseconds> longest = {});
-  /// Ends every source, and returns once the frames that they have given are answered.
+  /// Ends every source, and returns once the frames that they have given are answered and their
+  /// clips are written.
   void stop();
 
  private:

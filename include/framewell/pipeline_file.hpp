@@ -27,5 +27,6 @@ FRAMEWELL_API void set_option(SourceSpec& source, std::string_view key, std::str
 FRAMEWELL_API void set_option(Correction& correction, std::string_view key, std::string_view value);
 FRAMEWELL_API void set_option(RequestOptions& request, std::string_view key,
                               std::string_view value);
+FRAMEWELL_API void set_option(ClipRule& rule, std::string_view key, std::string_view value);
 
 }  // namespace framewell
