@@ -9,6 +9,7 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET libavformat>=59 libavcodec libavutil libswscale)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(BYTE_CODECS REQUIRED IMPORTED_TARGET liblz4 libzstd)
 
 # Sets VARIABLE to the path of a file that `./dev setup` fetches, unless the user has set it.
 function(framewell_find_file variable name)

@@ -1,1 +1,1 @@
-framewell_library(codec DEPENDS device LIBRARIES ZLIB::ZLIB)
+framewell_library(codec DEPENDS device LIBRARIES ZLIB::ZLIB PkgConfig::BYTE_CODECS)
