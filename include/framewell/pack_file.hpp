@@ -40,7 +40,7 @@ struct PackTotals {
   std::int64_t packed_bytes = 0;  ///< A writer's is the size of its file.
   std::int64_t unpacked_bytes = 0;
   bool on_gpu = false;  ///< Whether the codec ran there for any record.
-  double codec_ms = 0;
+  double codec_ms = 0;  ///< As in PackResult. PackReader::frame adds to neither this nor the next.
   double transfer_ms = 0;
   double disk_ms = 0;
 };
@@ -78,6 +78,12 @@ class FRAMEWELL_API PackWriter {
   std::unique_ptr<Impl> impl_;
 };
 
+struct RecordContents {
+  RecordInfo info;
+  std::span<const std::byte> bytes;  ///< In host memory of the reader's, until its next call.
+  std::optional<Error> error;        ///< With it there are no bytes, and perhaps no info.
+};
+
 /// Reads records by position, from 0, and fastest in order. For one thread at a time.
 ///
 /// A damaged record throws ErrorCode::damaged_data, as do the frames predicted from it. The others
@@ -104,10 +110,9 @@ class FRAMEWELL_API PackReader {
   SourceFrame frame(std::int64_t position);
   /// A frame's planes follow one another, with no padding.
   std::vector<std::byte> bytes(std::int64_t position);
-  /// The same for `count` records as one batch, end to end in host memory. Each takes its
-  /// `unpacked_bytes`, or none if info() throws for it. Damage is in the outcomes, not thrown.
-  std::vector<PackOutcome> read(std::int64_t first, std::int64_t count,
-                                std::span<std::byte> output);
+  /// The same for a batch from `first` on, which a GPU needs to be fast: as many records as hold
+  /// about `room` bytes, and at least one. Damage is in the results, and not thrown.
+  std::vector<RecordContents> read(std::int64_t first, std::int64_t room);
 
   PackTotals totals() const;
 

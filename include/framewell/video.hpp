@@ -18,8 +18,6 @@ struct SourceOptions {
   bool gpu_decode = true;
   std::optional<ColorMatrix> matrix;  ///< Overrides the stream's tag, as does the range.
   std::optional<ColorRange> range;
-  /// Pixels that no PixelFormat holds exactly are refused as unsupported, and not converted.
-  bool lossless = false;
   std::chrono::milliseconds timeout{10'000};  ///< For a camera to answer or send a frame.
   /// Plays a file at its own pace, as a camera: it does not wait for its reader. Images are shown
   /// 25 to the second.
