@@ -13,6 +13,7 @@
 #include <framewell/export.hpp>
 #include <framewell/memory.hpp>
 #include <framewell/monitor.hpp>
+#include <framewell/replay.hpp>
 
 /// What a runtime knows of its own models, cameras and GPUs. Counts run from each one's start.
 namespace framewell {
@@ -89,6 +90,7 @@ struct CameraHealth {
   std::int64_t received = 0;  ///< Each of these frames is answered, dropped, failed or on its way.
   std::int64_t reconnections = 0;
   Traffic traffic;
+  std::optional<ReplayHealth> replay;  ///< If it has a replay buffer.
 };
 
 struct DeviceHealth {

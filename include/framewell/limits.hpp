@@ -12,11 +12,12 @@ inline constexpr int batch = 1024;
 inline constexpr int sources = 1024;     ///< In one pipeline.
 inline constexpr int detections = 1024;  ///< For one frame.
 inline constexpr int open_clips = 16;    ///< That one source is writing.
+inline constexpr int replay_key_interval = 1000;
 
 inline constexpr std::int64_t pack_bytes = std::int64_t{1} << 40;  ///< For one item.
 inline constexpr std::int64_t pack_chunk_bytes = 4 << 20;
 inline constexpr std::int64_t zstd_window_bytes = 128 << 20;  ///< In another program's data.
-inline constexpr std::int64_t pack_records = 1 << 28;  ///< In one file.
+inline constexpr std::int64_t pack_records = 1 << 28;         ///< In one file.
 inline constexpr std::int64_t pack_metadata_bytes = 1 << 20;
 
 inline constexpr int warp_side = 1 << 28;  ///< In voxels.

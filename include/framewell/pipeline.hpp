@@ -22,6 +22,7 @@ struct ModelSpec {
   std::string origin;    ///< Where it was written, as "site.toml:12". Its errors begin with that.
 };
 
+/// A file, a camera, or frames that you feed.
 struct SourceSpec {
   std::string name;      ///< Unique in its pipeline. Empty means the location, less any password.
   std::string location;  ///< A path or URL. Empty for a source whose frames you feed.
@@ -31,7 +32,7 @@ struct SourceSpec {
   std::optional<std::int64_t> frames;   ///< It ends after this many results.
   Correction correction;                ///< For every stage, in place of its request's.
   std::optional<ReplayOptions> replay;  ///< Keeps its latest answered frames, for clips.
-  std::string origin;
+  std::string origin;                   ///< As in ModelSpec.
 };
 
 /// ByteTrack's, with its defaults.
@@ -41,6 +42,7 @@ struct TrackOptions {
   std::chrono::milliseconds memory{1000};  ///< How long a track that is not seen keeps its id.
 };
 
+/// One model's work on each frame, or on each finding of an earlier stage.
 struct StageSpec {
   std::string name;   ///< Empty means the model's.
   std::string model;  ///< A key of PipelineSpec::models.
@@ -54,9 +56,10 @@ struct StageSpec {
   std::optional<TrackOptions> track;
   /// Runs once for each track of `from`; later frames repeat that result.
   bool once_per_track = false;
-  std::string origin;
+  std::string origin;  ///< As in ModelSpec.
 };
 
+/// All that a pipeline starts with.
 struct PipelineSpec {
   std::map<std::string, ModelSpec> models;
   std::vector<SourceSpec> sources;
@@ -76,6 +79,7 @@ struct StageResult {
   bool repeated = false;  ///< It was worked out in an earlier frame of the same track.
 };
 
+/// A frame, with all that its stages found.
 struct FrameResult {
   std::string source;
   SourceFrame picture;
@@ -109,6 +113,7 @@ class FRAMEWELL_API Pipeline {
   /// Stops.
   ~Pipeline();
 
+  /// Starts it at once. Its name must be free.
   void add_source(const SourceSpec& source);
   /// Returns once the frames that it has given are answered. A source that ends in any other way
   /// stays in Runtime::health().

@@ -22,6 +22,7 @@ FRAMEWELL_API PipelineFile read_pipeline(const std::filesystem::path& path);
 /// Throws an Error that says what it expects, and leaves naming the key and value to the caller.
 FRAMEWELL_API void set_option(RuntimeOptions& runtime, std::string_view key,
                               std::string_view value);
+FRAMEWELL_API void set_option(HealthOptions& health, std::string_view key, std::string_view value);
 FRAMEWELL_API void set_option(ModelOptions& model, std::string_view key, std::string_view value);
 FRAMEWELL_API void set_option(SourceSpec& source, std::string_view key, std::string_view value);
 FRAMEWELL_API void set_option(Correction& correction, std::string_view key, std::string_view value);

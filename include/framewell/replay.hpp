@@ -16,7 +16,7 @@ namespace framewell {
 /// One source's buffer. Its oldest frames give way at whichever limit comes first.
 struct ReplayOptions {
   std::chrono::milliseconds length{10'000};
-  std::int64_t budget = 512 << 20;  ///< In bytes, all taken at the first frame.
+  std::int64_t budget_bytes = 512 << 20;  ///< All taken at the first frame.
   /// Frames that never reach a GPU are kept in host memory, whatever this says.
   MemoryKind memory = MemoryKind::gpu;
   /// The most frames from one key frame to the next. The others are predicted from the one before.
@@ -40,7 +40,7 @@ struct ClipRule {
   float min_score = 0;               ///< Only with a score above this.
   std::vector<std::string> sources;  ///< Empty means all that have a replay buffer.
   ClipOptions clip;                  ///< An empty name means the stage's.
-  std::string origin;
+  std::string origin;                ///< As in ModelSpec.
 };
 
 /// A file that was saved, or lost.
@@ -64,7 +64,7 @@ struct ReplayHealth {
   double held_seconds = 0;
   std::int64_t held_frames = 0;
   std::int64_t held_bytes = 0;
-  std::int64_t packed = 0;  ///< Each answered frame is packed, missed or on its way.
+  std::int64_t packed = 0;  ///< Each frame that had a result is packed, missed or on its way.
   std::int64_t missed = 0;
   std::int64_t raw_bytes = 0;  ///< Of all that were packed, before and after.
   std::int64_t packed_bytes = 0;

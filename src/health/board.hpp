@@ -57,6 +57,7 @@ class CameraRecord {
   /// Of a frame, or of the source itself.
   virtual void fail(const Error& error) = 0;
   virtual void answer(const Timing& timing) = 0;
+  virtual void show_replay(const ReplayHealth& replay) = 0;
 };
 
 /// A runtime's records, and the thread that watches them. A record is in the snapshot for as long

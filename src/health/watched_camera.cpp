@@ -52,6 +52,11 @@ void WatchedCamera::answer(const Timing& timing) {
   if (timing.batch > 0) ++health_.traffic.batches[timing.batch];
 }
 
+void WatchedCamera::show_replay(const ReplayHealth& replay) {
+  const std::lock_guard lock(mutex_);
+  health_.replay = replay;
+}
+
 CameraHealth WatchedCamera::snapshot() const {
   const std::lock_guard lock(mutex_);
   return health_;

@@ -18,6 +18,7 @@ class WatchedCamera final : public CameraRecord {
   void drop(DropReason reason, std::int64_t frames) override;
   void fail(const Error& error) override;
   void answer(const Timing& timing) override;
+  void show_replay(const ReplayHealth& replay) override;
 
   CameraHealth snapshot() const;
   void look(Clock::time_point now, Findings& findings) const;

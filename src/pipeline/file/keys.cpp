@@ -1,5 +1,7 @@
 #include "pipeline/file/keys.hpp"
 
+#include <cmath>
+
 #include <framewell/limits.hpp>
 
 #include "core/fail.hpp"
@@ -33,6 +35,28 @@ void set_size(ModelOptions& model, Text text) {
   const auto [width, height] = size(text);
   model.input.width = width;
   model.input.height = height;
+}
+
+/// Any of its keys gives a source a replay buffer.
+ReplayOptions& replay_of(SourceSpec& source) {
+  return source.replay ? *source.replay : source.replay.emplace();
+}
+
+void set_replay(SourceSpec& source, Text text) {
+  if (text == "false") return source.replay.reset();
+  if (text == "true") {
+    replay_of(source);
+  } else {
+    replay_of(source).length = seconds(text);
+  }
+}
+
+void set_replay_memory(SourceSpec& source, Text text) {
+  replay_of(source).memory = named(text, MemoryKind::gpu);
+}
+
+std::chrono::milliseconds seconds_or_none(Text text) {
+  return std::chrono::milliseconds(std::llround(number(text, 0, 86'400) * 1000));
 }
 
 }  // namespace
@@ -103,6 +127,10 @@ Keys<SourceSpec> source_keys() {
       {"cpu_decode", [](S& s, Text t) { s.options.gpu_decode = !truth(t); }},
       {"color_matrix", [](S& s, Text t) { s.options.matrix = static_cast<ColorMatrix>(choice(t, {"bt601", "bt709", "bt2020"})); }},
       {"color_range", [](S& s, Text t) { s.options.range = static_cast<ColorRange>(choice(t, {"limited", "full"})); }},
+      {"replay_budget", [](S& s, Text t) { replay_of(s).budget_bytes = bytes(t); }},
+      {"replay_memory", set_replay_memory},
+      {"replay_key_interval", [](S& s, Text t) { replay_of(s).key_interval = count(t, limits::replay_key_interval); }},
+      {"replay", set_replay},
   });
   return keys;
 }
@@ -129,6 +157,17 @@ Keys<TrackOptions> track_keys() {
       {"low_score", [](T& o, Text t) { o.low_score = fraction(t); }},
       {"min_iou", [](T& o, Text t) { o.min_iou = fraction(t); }},
       {"memory", [](T& o, Text t) { o.memory = seconds(t); }},
+  });
+  return keys;
+}
+
+Keys<ClipRule> clip_keys() {
+  using C = ClipRule;
+  static constexpr auto keys = std::to_array<Key<C>>({
+      {"conf", [](C& c, Text t) { c.min_score = fraction(t); }},
+      {"before", [](C& c, Text t) { c.clip.before = seconds_or_none(t); }},
+      {"after", [](C& c, Text t) { c.clip.after = seconds_or_none(t); }},
+      {"split", [](C& c, Text t) { c.clip.split = seconds(t); }},
   });
   return keys;
 }

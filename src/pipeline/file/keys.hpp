@@ -32,5 +32,6 @@ Keys<SourceSpec> source_keys();
 Keys<Correction> correction_keys();
 Keys<RequestOptions> request_keys();
 Keys<TrackOptions> track_keys();
+Keys<ClipRule> clip_keys();
 
 }  // namespace framewell::typed

@@ -24,6 +24,10 @@ void set_option(RuntimeOptions& runtime, std::string_view key, std::string_view 
   set_by_name(typed::runtime_keys(), runtime, key, value);
 }
 
+void set_option(HealthOptions& health, std::string_view key, std::string_view value) {
+  set_by_name(typed::health_keys(), health, key, value);
+}
+
 void set_option(ModelOptions& model, std::string_view key, std::string_view value) {
   set_by_name(typed::model_keys(), model, key, value);
 }
@@ -38,6 +42,10 @@ void set_option(Correction& correction, std::string_view key, std::string_view v
 
 void set_option(RequestOptions& request, std::string_view key, std::string_view value) {
   set_by_name(typed::request_keys(), request, key, value);
+}
+
+void set_option(ClipRule& rule, std::string_view key, std::string_view value) {
+  set_by_name(typed::clip_keys(), rule, key, value);
 }
 
 }  // namespace framewell
