@@ -35,7 +35,7 @@ class CameraSource final : public Source {
       if (retry_at_) reconnect();
       if (!connection_) return std::nullopt;
       std::optional<SourceFrame> frame = connection_->read();
-      info_ = connection_->info();
+      take_info(*connection_);
       if (frame && is_camera_) count_on(*frame);
       return frame;
     } catch (const Error& error) {
@@ -62,8 +62,14 @@ class CameraSource final : public Source {
     }
     has_connected_ = true;
     is_camera_ = live;
-    info_ = connection->info();
+    take_info(*connection);
     connection_ = std::move(connection);
+  }
+
+  void take_info(const Source& connection) {
+    std::string earlier_loss = std::move(info_.conversion_loss);
+    info_ = connection.info();
+    if (!earlier_loss.empty()) info_.conversion_loss = std::move(earlier_loss);
   }
 
   void reconnect() {

@@ -11,6 +11,7 @@
 #include "video/demuxer.hpp"
 #include "video/ffmpeg_log.hpp"
 #include "video/nal_units.hpp"
+#include "video/pixel_formats.hpp"
 #include "video/wait.hpp"
 
 namespace framewell::video {
@@ -184,10 +185,12 @@ std::optional<Decoded> Decoder::next_picture() {
     has_shown_ = true;
     if (pictures_to_settle_ > 0) --pictures_to_settle_;
     const std::int64_t timestamp = picture->best_effort_timestamp;
-    return Decoded{picture->format == AV_PIX_FMT_CUDA
-                       ? nvdec_->take(std::move(picture), presentation_)
-                       : host_frame(std::move(picture), presentation_, scaler_),
-                   timestamp};
+    if (picture->format == AV_PIX_FMT_CUDA) {
+      return Decoded{nvdec_->take(std::move(picture), presentation_), timestamp};
+    }
+    std::string loss = conversion_loss(*picture);
+    return Decoded{host_frame(std::move(picture), presentation_, scaler_), timestamp,
+                   std::move(loss)};
   }
   return std::nullopt;
 }

@@ -16,6 +16,7 @@ namespace framewell::video {
 struct Decoded {
   Frame frame;
   std::int64_t timestamp = AV_NOPTS_VALUE;
+  std::string loss;  ///< See SourceInfo::conversion_loss.
 };
 
 /// Packets to frames: on `gpu` where NVDEC can, and otherwise on the CPU. Call it inside a

@@ -109,7 +109,9 @@ class ImagesSource final : public Source {
     const std::string& name = names_[index % std::ssize(names_)];
     Address address = address_;
     if (!name.empty()) address.name = address.location = fs::path(address_.location) / name;
-    SourceFrame frame = open_stream(address, options_, nullptr, log_)->read().value();
+    const std::unique_ptr<Source> image = open_stream(address, options_, nullptr, log_);
+    SourceFrame frame = image->read().value();
+    if (info_.conversion_loss.empty()) info_.conversion_loss = image->info().conversion_loss;
     frame.index = index;
     frame.time = info_.frame_rate > 0 ? static_cast<double>(index) / info_.frame_rate : 0;
     frame.file = name;

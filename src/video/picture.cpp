@@ -5,33 +5,11 @@
 
 #include "core/fail.hpp"
 #include "core/pixel_layout.hpp"
+#include "video/pixel_formats.hpp"
+#include "video/repack.hpp"
 
 namespace framewell::video {
 namespace {
-
-std::optional<PixelFormat> shared_format(AVPixelFormat format) {
-  switch (format) {
-    // clang-format off
-    case AV_PIX_FMT_NV12: return PixelFormat::nv12;
-    case AV_PIX_FMT_P010: case AV_PIX_FMT_P016: return PixelFormat::p010;
-    case AV_PIX_FMT_YUV420P: case AV_PIX_FMT_YUVA420P: return PixelFormat::i420;
-    case AV_PIX_FMT_YUV422P: case AV_PIX_FMT_YUVA422P: return PixelFormat::i422;
-    case AV_PIX_FMT_YUV444P: case AV_PIX_FMT_YUVA444P: return PixelFormat::i444;
-    case AV_PIX_FMT_YUV420P10: return PixelFormat::i420_10;
-    case AV_PIX_FMT_YUV422P10: return PixelFormat::i422_10;
-    case AV_PIX_FMT_YUV444P10: return PixelFormat::i444_10;
-    case AV_PIX_FMT_YUV444P16: return PixelFormat::i444_16;
-    case AV_PIX_FMT_RGB24: return PixelFormat::rgb;
-    case AV_PIX_FMT_BGR24: return PixelFormat::bgr;
-    case AV_PIX_FMT_RGBA: case AV_PIX_FMT_RGB0: return PixelFormat::rgba;
-    case AV_PIX_FMT_BGRA: case AV_PIX_FMT_BGR0: return PixelFormat::bgra;
-    case AV_PIX_FMT_GRAY8: return PixelFormat::gray8;
-    case AV_PIX_FMT_GRAY16: return PixelFormat::gray16;
-    case AV_PIX_FMT_GRAYF32: return PixelFormat::gray_float32;
-    default: return std::nullopt;
-      // clang-format on
-  }
-}
 
 /// The yuvj formats are the plain ones at full range, and swscale would squeeze that range.
 AVPixelFormat plain_format(AVPixelFormat format) {
@@ -47,27 +25,28 @@ AVPixelFormat plain_format(AVPixelFormat format) {
   }
 }
 
-/// YUV stays YUV, so that its tags, and the user's word over them, still apply.
-AVPixelFormat nearest_shared_format(AVPixelFormat format) {
-  const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(format);
-  const bool deep = layout.comp[0].depth > 8;
-  if ((layout.flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0 ||
-      std::string_view(layout.name).starts_with("xyz")) {
-    return AV_PIX_FMT_RGB24;
-  }
-  if (layout.nb_components < 3) return deep ? AV_PIX_FMT_GRAY16 : AV_PIX_FMT_GRAY8;
-  if (layout.log2_chroma_w == 1 && layout.log2_chroma_h == 1) {
-    return deep ? AV_PIX_FMT_P016 : AV_PIX_FMT_YUV420P;
-  }
-  if (deep) return AV_PIX_FMT_YUV444P16;
-  const bool half_width = layout.log2_chroma_w == 1 && layout.log2_chroma_h == 0;
-  return half_width ? AV_PIX_FMT_YUV422P : AV_PIX_FMT_YUV444P;
-}
-
 ColorMatrix matrix_of(AVColorSpace tag) {
   if (tag == AVCOL_SPC_BT709 || tag == AVCOL_SPC_SMPTE240M) return ColorMatrix::bt709;
   if (tag == AVCOL_SPC_BT2020_NCL || tag == AVCOL_SPC_BT2020_CL) return ColorMatrix::bt2020;
   return ColorMatrix::bt601;
+}
+
+/// All but its planes.
+FrameView describe_picture(const AVFrame& picture, AVPixelFormat from, PixelFormat format,
+                           const Presentation& presentation) {
+  const AVFrameSideData* tag = av_frame_get_side_data(&picture, AV_FRAME_DATA_DISPLAYMATRIX);
+  const Orientation orientation = tag != nullptr
+                                      ? orientation_of(reinterpret_cast<std::int32_t*>(tag->data))
+                                      : presentation.orientation;
+  const bool full = picture.color_range == AVCOL_RANGE_JPEG;
+  return {.format = format,
+          .width = picture.width,
+          .height = picture.height,
+          .matrix = presentation.matrix.value_or(matrix_of(picture.colorspace)),
+          .range = presentation.range.value_or(full ? ColorRange::full : ColorRange::limited),
+          .rotation = orientation.rotation,
+          .mirrored = orientation.mirrored,
+          .bits = bits_of(from, format)};
 }
 
 }  // namespace
@@ -87,22 +66,12 @@ FrameView view_of(const AVFrame& picture, AVPixelFormat format, const Presentati
   if (!shared) {
     fail(ErrorCode::unsupported, "the decoder gave {} pixels", av_get_pix_fmt_name(format));
   }
-  const AVFrameSideData* tag = av_frame_get_side_data(&picture, AV_FRAME_DATA_DISPLAYMATRIX);
-  const Orientation orientation = tag != nullptr
-                                      ? orientation_of(reinterpret_cast<std::int32_t*>(tag->data))
-                                      : presentation.orientation;
-  const bool full = picture.color_range == AVCOL_RANGE_JPEG;
+  FrameView view = describe_picture(picture, format, *shared, presentation);
   // FFmpeg leaves the left and top of a GPU picture for its reader to crop.
   const auto left = static_cast<int>(picture.crop_left);
   const auto top = static_cast<int>(picture.crop_top);
-  FrameView view{
-      .format = *shared,
-      .width = picture.width - left,
-      .height = picture.height - top,
-      .matrix = presentation.matrix.value_or(matrix_of(picture.colorspace)),
-      .range = presentation.range.value_or(full ? ColorRange::full : ColorRange::limited),
-      .rotation = orientation.rotation,
-      .mirrored = orientation.mirrored};
+  view.width -= left;
+  view.height -= top;
   for (int plane = 0; plane < layout_of(view.format).planes; ++plane) {
     const PlaneSize margin = plane_size({.format = *shared, .width = left, .height = top}, plane);
     const std::int64_t pitch = picture.linesize[plane];
@@ -119,6 +88,9 @@ Frame host_frame(Owned<AVFrame> picture, const Presentation& presentation, Scale
     picture->color_range = AVCOL_RANGE_JPEG;
   }
   if (!shared_format(format)) {
+    if (const std::optional<PixelFormat> ours = repacked_format(format)) {
+      return repack(*picture, describe_picture(*picture, format, *ours, presentation));
+    }
     format = nearest_shared_format(format);
     Owned<AVFrame> converted = scaler.convert(*picture, format, picture->width, picture->height,
                                               SWS_POINT | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP);

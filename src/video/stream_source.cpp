@@ -91,6 +91,7 @@ class StreamSource final : public Source {
     const std::int64_t skipped = feed_->note_frame(decoded->timestamp);
     const double time = timeline_.next(seconds(decoded->timestamp), skipped + 1, info_.frame_rate);
     info_.gpu = decoded->frame.view().location.gpu;
+    if (info_.conversion_loss.empty()) info_.conversion_loss = std::move(decoded->loss);
     frames_ += skipped;
     return SourceFrame{.frame = std::move(decoded->frame),
                        .index = frames_++,

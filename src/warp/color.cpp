@@ -21,19 +21,23 @@ struct Depth {
   double white;  ///< At full range.
 };
 
-Depth depth_of(PixelFormat format) {
+Depth depth_of(int bits) { return {(1 << bits) / 256.0, (1 << bits) - 1.0}; }
+
+Depth depth_of(const FrameView& view) {
   using enum PixelFormat;
-  if (format == i420_10 || format == i422_10 || format == i444_10) return {4, 1023};
-  if (format == p010 || format == i444_16) return {256, 1023 << 6};
-  if (format == gray16) return {256, 65535};
-  if (format == rgb_float32 || format == gray_float32) return {1, 1};
-  return {1, 255};
+  if (view.bits != 0) return depth_of(view.bits);
+  const PixelFormat format = view.format;
+  if (format == i420_10 || format == i422_10 || format == i444_10) return depth_of(10);
+  const PixelLayout& layout = layout_of(format);
+  if (layout.sample_bytes == 4) return {1, 1};
+  if (layout.sample_bytes == 2 && layout.yuv()) return {256, 1023 << 6};
+  return depth_of(8 * layout.sample_bytes);
 }
 
 }  // namespace
 
 ColorTransform color_transform(const FrameView& view) {
-  const Depth depth = depth_of(view.format);
+  const Depth depth = depth_of(view);
   if (!layout_of(view.format).yuv()) return {.gain = static_cast<float>(1 / depth.white)};
 
   const bool limited = view.range == ColorRange::limited;

@@ -13,7 +13,7 @@ namespace framewell::warp {
 /// Red, green and blue from 0 to 1, or the network's three channels.
 using Color = std::array<float, 3>;
 
-/// From a frame's samples to a colour. RGB and grey formats use `gain` alone.
+/// From a frame's samples to a colour. RGB, grey and mosaics use `gain` alone.
 struct ColorTransform {
   float gain = 1;
   float black = 0;

@@ -25,7 +25,10 @@ ColorRow make_row(std::size_t pixels) {
 }
 
 RowReader::RowReader(const Source& source, std::span<const int> columns)
-    : source_(source), samples_(make_row(columns.size())), colors_(make_row(columns.size())) {
+    : source_(source),
+      columns_(columns.begin(), columns.end()),
+      samples_(make_row(columns.size())),
+      colors_(make_row(columns.size())) {
   for (int component = 0; component < 3; ++component) {
     offsets_[component].reserve(columns.size());
     for (const int column : columns) {
@@ -50,8 +53,23 @@ void RowReader::read_as(int row) {
                        colors_[2].data());
 }
 
+template <typename Format>
+void RowReader::read_mosaic(int row) {
+  const Source source = source_;  // So that the stores cannot be taken to change it.
+  for (std::size_t index = 0; index < columns_.size(); ++index) {
+    const Color color = color_at<Format>(source, columns_[index], row);
+    for (int channel = 0; channel < 3; ++channel) colors_[channel][index] = color[channel];
+  }
+}
+
 const ColorRow& RowReader::read(int row) {
-  with_encoding(source_.encoding, [&](auto format) { read_as<decltype(format)>(row); });
+  with_encoding(source_.encoding, [&]<typename Format>(Format) {
+    if constexpr (Format::mosaic) {
+      read_mosaic<Format>(row);
+    } else {
+      read_as<Format>(row);
+    }
+  });
   return colors_;
 }
 

@@ -26,8 +26,11 @@ class RowReader {
  private:
   template <typename Format>
   void read_as(int row);
+  template <typename Format>
+  void read_mosaic(int row);
 
   Source source_;
+  std::vector<int> columns_;
   std::array<std::vector<std::int64_t>, 3> offsets_;
   std::array<const std::byte*, 3> gathered_rows_{};
   ColorRow samples_;

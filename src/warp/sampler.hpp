@@ -1,6 +1,6 @@
 #pragma once
 
-#include "warp/source.hpp"
+#include "warp/mosaic.hpp"
 
 namespace framewell::warp {
 
@@ -38,11 +38,17 @@ FRAMEWELL_HOST_DEVICE const std::byte* row_start(const Source& source, int compo
 /// At a stored column and row.
 template <typename Format>
 FRAMEWELL_HOST_DEVICE Color color_at(const Source& source, int column, int row) {
-  const auto read = [&](int component) {
+  const auto read = [&](int component, int x, int y) {
     return load<typename Format::Sample>(
-        advance(row_start(source, component, row), source.x, component, column));
+        advance(row_start(source, component, y), source.x, component, x));
   };
-  return to_color<Format::yuv>(source.color, read(0), read(1), read(2));
+  if constexpr (Format::mosaic) {
+    const Color levels = demosaic(source, column, row, [&](int x, int y) { return read(0, x, y); });
+    return to_color<false>(source.color, levels[0], levels[1], levels[2]);
+  } else {
+    return to_color<Format::yuv>(source.color, read(0, column, row), read(1, column, row),
+                                 read(2, column, row));
+  }
 }
 
 /// Bilinear, between colours that are already converted and clamped.

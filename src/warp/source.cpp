@@ -23,9 +23,18 @@ Component component_of(PixelFormat format, int index) {
 }
 
 Encoding encoding_of(const PixelLayout& layout) {
+  if (layout.mosaic) return layout.sample_bytes == 2 ? Encoding::mosaic16 : Encoding::mosaic8;
   if (layout.sample_bytes == 4) return Encoding::rgb_float32;
   if (layout.sample_bytes == 2) return layout.yuv() ? Encoding::yuv16 : Encoding::rgb16;
   return layout.yuv() ? Encoding::yuv8 : Encoding::rgb8;
+}
+
+/// Which of a mosaic's top left 2x2 pixels is red, counted row by row.
+int red_pixel_of(PixelFormat format) {
+  using enum PixelFormat;
+  if (format == bayer_grbg8 || format == bayer_grbg16) return 1;
+  if (format == bayer_gbrg8 || format == bayer_gbrg16) return 2;
+  return format == bayer_bggr8 || format == bayer_bggr16 ? 3 : 0;
 }
 
 }  // namespace
@@ -38,6 +47,8 @@ Source source_of(const Frame& frame) {
       .y = {.size = view.height, .chroma_shift = layout.chroma_shift_y},
       .encoding = encoding_of(layout),
       .color = color_transform(view)};
+  source.x.red_is_odd = red_pixel_of(view.format) % 2 != 0;
+  source.y.red_is_odd = red_pixel_of(view.format) / 2 != 0;
   for (int index = 0; index < 3; ++index) {
     const Component component = component_of(view.format, index);
     const Plane& plane = view.planes[component.plane];

@@ -12,14 +12,15 @@ namespace framewell::warp {
 struct SourceAxis {
   int size = 0;
   bool reversed = false;
+  bool red_is_odd = false;  ///< A mosaic's red samples lie at odd stored indices.
   int chroma_shift = 0;
   std::array<int, 3> steps{};  ///< Bytes between neighbouring samples of each component.
 };
 
-enum class Encoding { yuv8, yuv16, rgb8, rgb16, rgb_float32 };
+enum class Encoding { yuv8, yuv16, rgb8, rgb16, rgb_float32, mosaic8, mosaic16 };
 
 /// Any frame as three strided components, so that planar, interleaved, packed and turned pictures
-/// are all read by the same code. Grey is RGB whose components coincide.
+/// are all read by the same code. Grey is RGB whose components coincide, and so is a mosaic.
 struct Source {
   std::array<const std::byte*, 3> origins{};
   SourceAxis x;
@@ -30,10 +31,11 @@ struct Source {
 
 Source source_of(const Frame& frame);
 
-template <typename SampleType, bool is_yuv>
+template <typename SampleType, bool is_yuv, bool is_mosaic = false>
 struct Encoded {
   using Sample = SampleType;
   static constexpr bool yuv = is_yuv;
+  static constexpr bool mosaic = is_mosaic;
 };
 
 /// Calls `visit` with an Encoded, so that loops over pixels hold no test of the format.
@@ -46,6 +48,8 @@ FRAMEWELL_HOST_DEVICE void with_encoding(Encoding encoding, Visit&& visit) {
     case Encoding::rgb8: return visit(Encoded<std::uint8_t, false>{});
     case Encoding::rgb16: return visit(Encoded<std::uint16_t, false>{});
     case Encoding::rgb_float32: return visit(Encoded<float, false>{});
+    case Encoding::mosaic8: return visit(Encoded<std::uint8_t, false, true>{});
+    case Encoding::mosaic16: return visit(Encoded<std::uint16_t, false, true>{});
   }
   // clang-format on
 }

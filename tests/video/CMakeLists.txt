@@ -12,8 +12,8 @@ file(CONFIGURE OUTPUT clips.inc CONTENT "${table}")
 
 framewell_test(video
   SOURCES decode_test.cpp each_device.cpp fixture.cpp input_test.cpp loopback.cpp network_test.cpp
-          playback_test.cpp policy_test.cpp reconnect_test.cpp rtsp_server.cpp url_test.cpp
-          writer_test.cpp
+          pixel_formats_test.cpp playback_test.cpp policy_test.cpp reconnect_test.cpp
+          rtsp_server.cpp url_test.cpp writer_test.cpp
   DEPENDS video warp)
 target_include_directories(video_test PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 if(TARGET framewell_cuda)

@@ -80,6 +80,19 @@ TEST_F(Input, PixelFormatsAreWithinTwoLevelsOfFfmpeg) {
   }
 }
 
+TEST_F(Input, SaysWhatTheFirstLossyImageOfAFolderLost) {
+  FRAMEWELL_NEEDS_PROGRAM("ffmpeg");
+  image("1.png");
+  ASSERT_TRUE(ffmpeg("-f lavfi -i testsrc=8x6 -frames:v 1 -pix_fmt ya8 " + path("2.png")));
+  image("3.png");
+  const auto source = open(folder.path());
+  source->read();
+  EXPECT_EQ(source->info().conversion_loss, "");
+  while (source->read()) {
+    EXPECT_EQ(source->info().conversion_loss, "the alpha of its ya8 pixels is dropped");
+  }
+}
+
 TEST_F(Input, TaggedClipsAreWithinTwoLevelsOfFfmpeg) {
   FRAMEWELL_NEEDS_PROGRAM("ffmpeg");
   for (const char* name : {"h264_untagged.mp4", "h264_709.mp4", "h264_709_full.mp4",

@@ -3,7 +3,6 @@ extern "C" {
 }
 
 #include <limits>
-#include <map>
 
 #include "support/support.hpp"
 #include "warp/frames.hpp"
@@ -47,29 +46,51 @@ Bytes by_ffmpeg(const FrameView& view, AVPixelFormat format) {
 }
 
 TEST(Color, EveryMatrixRangeDepthAndSubsamplingIsWithinTwoLevelsOfFfmpeg) {
-  const std::map<PixelFormat, AVPixelFormat> formats{
-      {nv12, AV_PIX_FMT_NV12},         {p010, AV_PIX_FMT_P010},
-      {i420, AV_PIX_FMT_YUV420P},      {i422, AV_PIX_FMT_YUV422P},
-      {i444, AV_PIX_FMT_YUV444P},      {i420_10, AV_PIX_FMT_YUV420P10},
-      {i422_10, AV_PIX_FMT_YUV422P10}, {i444_10, AV_PIX_FMT_YUV444P10},
-      {i444_16, AV_PIX_FMT_YUV444P16}, {rgb, AV_PIX_FMT_RGB24},
-      {bgr, AV_PIX_FMT_BGR24},         {rgba, AV_PIX_FMT_RGBA},
-      {bgra, AV_PIX_FMT_BGRA},         {gray8, AV_PIX_FMT_GRAY8},
-      {gray16, AV_PIX_FMT_GRAY16}};
+  struct Case {
+    PixelFormat ours;
+    AVPixelFormat theirs;
+    int bits = 0;
+  };
+  const std::vector<Case> formats{{nv12, AV_PIX_FMT_NV12},
+                                  {p010, AV_PIX_FMT_P010},
+                                  {i420, AV_PIX_FMT_YUV420P},
+                                  {i422, AV_PIX_FMT_YUV422P},
+                                  {i444, AV_PIX_FMT_YUV444P},
+                                  {i420_10, AV_PIX_FMT_YUV420P10},
+                                  {i422_10, AV_PIX_FMT_YUV422P10},
+                                  {i444_10, AV_PIX_FMT_YUV444P10},
+                                  {i444_16, AV_PIX_FMT_YUV444P16},
+                                  {rgb, AV_PIX_FMT_RGB24},
+                                  {bgr, AV_PIX_FMT_BGR24},
+                                  {rgba, AV_PIX_FMT_RGBA},
+                                  {bgra, AV_PIX_FMT_BGRA},
+                                  {gray8, AV_PIX_FMT_GRAY8},
+                                  {gray16, AV_PIX_FMT_GRAY16},
+                                  {i420_16, AV_PIX_FMT_YUV420P16},
+                                  {i422_16, AV_PIX_FMT_YUV422P16},
+                                  {rgb16, AV_PIX_FMT_RGB48},
+                                  {i420_16, AV_PIX_FMT_YUV420P9, 9},
+                                  {i422_16, AV_PIX_FMT_YUV422P14, 14},
+                                  {i444_10, AV_PIX_FMT_YUV444P12, 12},
+                                  {gray16, AV_PIX_FMT_GRAY12, 12}};
   std::mt19937 random(1);
   // Plenty of these colours need clamping. Yet wilder chroma overflows FFmpeg's integers.
   const auto level = [&](int plane, int, int) {
     return plane == 0 ? random() % 1021 / 4.0 : 32 + random() % 768 / 4.0;
   };
-  for (const auto& pair : formats) {
+  for (const Case& each : formats) {
     for (const ColorMatrix matrix : {ColorMatrix::bt601, ColorMatrix::bt709, ColorMatrix::bt2020}) {
       for (const ColorRange range : {ColorRange::limited, ColorRange::full}) {
-        const Frame frame = make_frame(
-            {.format = pair.first, .width = 64, .height = 32, .matrix = matrix, .range = range}, {},
-            level);
-        EXPECT_LE(largest_difference(rgb_bytes(frame), by_ffmpeg(frame.view(), pair.second)), 2)
-            << to_string(pair.first) << ", matrix " << static_cast<int>(matrix) << ", range "
-            << static_cast<int>(range);
+        const Frame frame = make_frame({.format = each.ours,
+                                        .width = 64,
+                                        .height = 32,
+                                        .matrix = matrix,
+                                        .range = range,
+                                        .bits = each.bits},
+                                       {}, level);
+        EXPECT_LE(largest_difference(rgb_bytes(frame), by_ffmpeg(frame.view(), each.theirs)), 2)
+            << to_string(each.ours) << ", bits " << each.bits << ", matrix "
+            << static_cast<int>(matrix) << ", range " << static_cast<int>(range);
       }
     }
   }
@@ -77,7 +98,7 @@ TEST(Color, EveryMatrixRangeDepthAndSubsamplingIsWithinTwoLevelsOfFfmpeg) {
 
 TEST(Color, ASolidColourGivesConstantPlanesThatEqualTheFormula) {
   const std::array<double, 3> color{200, 90, 30};
-  for (const PixelFormat format : {rgb, rgb_float32}) {
+  for (const PixelFormat format : {rgb, rgb16, rgb_float32}) {
     const Frame frame = make_frame({.format = format, .width = 37, .height = 23}, {},
                                    [&](int, int x, int) { return color[x % 3]; });
     for (const ChannelOrder order : {ChannelOrder::rgb, ChannelOrder::bgr}) {
@@ -107,11 +128,19 @@ TEST(Color, AOneChannelModelGetsLuma) {
 }
 
 TEST(Color, DeepFormatsKeepTheirPrecision) {
-  for (const PixelFormat format : {gray16, gray_float32}) {
+  for (const PixelFormat format : {gray16, rgb16, bayer_grbg16, gray_float32}) {
     const Frame frame = make_frame({.format = format, .width = 1, .height = 1}, {},
                                    [](int, int, int) { return 100.25; });
     EXPECT_NEAR(prepared(frame, {.width = 1, .height = 1, .scale = 1})[2], 100.25, 0.01);
   }
+}
+
+TEST(Color, TheLargestSampleOfItsBitsIsWhiteAndSoIsAnyAbove) {
+  const std::array<std::uint16_t, 4> values{0, 819, 4095, 4096};
+  const Frame frame(
+      {.format = gray16, .width = 4, .height = 1, .planes = {Plane{values.data()}}, .bits = 12});
+  EXPECT_THAT(prepared(frame, {.width = 4, .height = 1, .channels = 1}),
+              testing::Pointwise(testing::FloatNear(1e-6F), {0.0F, 0.2F, 1.0F, 1.0F}));
 }
 
 TEST(Color, FloatsOutsideTheRangeAreClampedAndNanIsBlack) {

@@ -30,12 +30,14 @@ struct Storage {
 };
 
 /// Stores a level of 8-bit video, with a fraction for deeper formats to keep.
-inline void store_level(PixelFormat format, double level, std::uint8_t* to) {
+inline void store_level(const FrameView& view, double level, std::uint8_t* to) {
   const auto put = [&](auto sample) { std::memcpy(to, &sample, sizeof sample); };
-  const PixelLayout& layout = layout_of(format);
+  const PixelLayout& layout = layout_of(view.format);
   if (layout.sample_bytes == 1) return put(static_cast<std::uint8_t>(level));
   if (layout.sample_bytes == 4) return put(static_cast<float>(level / 255));
-  if (format == PixelFormat::gray16) return put(static_cast<std::uint16_t>(level * 257));
+  const int words = 1 << (view.bits != 0 ? view.bits : 16);
+  if (!layout.yuv()) return put(static_cast<std::uint16_t>(level * (words - 1) / 255));
+  if (view.bits != 0) return put(static_cast<std::uint16_t>(level * words / 256));
   const int ten_bits = static_cast<int>(level * 4);
   put(static_cast<std::uint16_t>(layout.name.ends_with("_10") ? ten_bits : ten_bits << 6));
 }
@@ -61,8 +63,7 @@ Frame make_frame(FrameView view, Storage storage, Level&& level) {
     view.planes[plane] = {top, storage.bottom_up ? -pitch : pitch};
     for (int y = 0; y < size.rows; ++y) {
       for (int x = 0; x < size.row_bytes / sample; ++x) {
-        store_level(view.format, level(plane, x, y),
-                    top + y * view.planes[plane].pitch + x * sample);
+        store_level(view, level(plane, x, y), top + y * view.planes[plane].pitch + x * sample);
       }
     }
   }

@@ -85,6 +85,7 @@ TEST(Geometry, ColoursAreConvertedAndClampedBeforeTheyAreBlended) {
 
 TEST(Geometry, AnOddPictureIsTheCornerOfTheEvenOneThatHoldsIt) {
   for (const PixelFormat format : all_formats()) {
+    if (layout_of(format).mosaic) continue;  // Its edge pixels take colours from their neighbours.
     const Frame coded = noise_frame({.format = format, .width = 16, .height = 12}, 4);
     FrameView shown = coded.view();
     shown.width = 13;

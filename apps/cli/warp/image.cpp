@@ -41,7 +41,14 @@ Picture upright_copy(const Frame& frame, DataType type, int channels) {
 Picture picture_in(const Frame& frame, bool alpha, const Runtime& runtime) {
   const PixelFormat format = frame.view().format;
   if (format == PixelFormat::gray8) return upright_copy(frame, DataType::uint8, 1);
-  if (format == PixelFormat::gray16) return upright_copy(frame, DataType::uint16, 1);
+  if (format == PixelFormat::gray16) {
+    Picture picture = upright_copy(frame, DataType::uint16, 1);
+    // In the files that it may be saved as, white is the largest word.
+    if (const int bits = frame.view().bits; bits != 0) {
+      picture.array = picture.array.converted(DataType::uint16, 65535.0 / ((1 << bits) - 1));
+    }
+    return picture;
+  }
   if (format == PixelFormat::gray_float32) return upright_copy(frame, DataType::float32, 1);
   // The fourth byte may be mere padding.
   if (alpha && (format == PixelFormat::rgba || format == PixelFormat::bgra)) {

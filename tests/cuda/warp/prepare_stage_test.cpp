@@ -76,13 +76,15 @@ std::vector<Frame> mixed_batch(unsigned seed, int rounds) {
   for (int round = 0; round < rounds; ++round) {
     for (const PixelFormat format : all_formats()) {
       const int longest = below(4) == 0 ? 3 : 150;
+      const int bits = layout_of(format).sample_bytes == 2 && below(2) == 0 ? 8 + below(9) : 0;
       frames.push_back(noise_frame({.format = format,
                                     .width = 1 + below(longest),
                                     .height = 1 + below(longest),
                                     .matrix = static_cast<ColorMatrix>(below(3)),
                                     .range = static_cast<ColorRange>(below(2)),
                                     .rotation = 90 * below(4),
-                                    .mirrored = below(2) == 0},
+                                    .mirrored = below(2) == 0,
+                                    .bits = bits},
                                    random(), {below(4), below(4), below(3) == 0}));
     }
   }
@@ -163,13 +165,14 @@ TEST_F(GpuPreparation, TakesAnyTypeAndStrides) {
 }
 
 TEST_F(GpuPreparation, CameraSizesAgreeWithTheCpu) {
-  const auto camera = [](int width, int height) {
+  const auto camera = [](int width, int height, PixelFormat format = PixelFormat::nv12) {
     return std::vector{
-        noise_frame({.format = PixelFormat::nv12, .width = width, .height = height}, 12, {0, 128})};
+        noise_frame({.format = format, .width = width, .height = height}, 12, {0, 128})};
   };
   // At this size a float coordinate is good to 1e-4 of a pixel, on top of float16's last place.
-  expect_agreement({camera(1920, 1080), camera(1279, 721)}, {.width = 640, .height = 640},
-                   packed(640 * 4, 640 * 640 * 4), 0x1p-10);
+  expect_agreement(
+      {camera(1920, 1080), camera(1279, 721), camera(1921, 1081, PixelFormat::bayer_grbg16)},
+      {.width = 640, .height = 640}, packed(640 * 4, 640 * 640 * 4), 0x1p-10);
 }
 
 TEST_F(GpuPreparation, NeverLaunchesOnAHostFrame) {
