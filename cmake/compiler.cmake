@@ -8,9 +8,9 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${FRAMEWELL_WARNINGS_AS_ERRORS})
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(FRAMEWELL_MODULE_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/framewell")
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_BUILD_RPATH "$ORIGIN/../lib")
-set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
 # Options are structs filled by designated initialisers, which leave most fields out.
 set(warnings -Wall -Wextra -Wshadow -Wno-missing-field-initializers)

@@ -1,6 +1,5 @@
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
-find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Protobuf REQUIRED)
@@ -39,12 +38,12 @@ find_library(FRAMEWELL_NIFTI_LIBRARY nifti2 REQUIRED)
 framewell_header_target(framewell_nifti "${FRAMEWELL_NIFTI_HEADER}")
 target_link_libraries(framewell_nifti INTERFACE "${FRAMEWELL_NIFTI_LIBRARY}")
 
-# ONNX Runtime is opened at run time, and looked for beside Framewell's own library first.
+# ONNX Runtime is opened at run time, and looked for among Framewell's modules first.
 find_library(FRAMEWELL_ONNXRUNTIME_LIBRARY onnxruntime HINTS "${FRAMEWELL_DEPS}/lib")
 if(FRAMEWELL_ONNXRUNTIME_LIBRARY)
-  file(MAKE_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+  file(MAKE_DIRECTORY "${FRAMEWELL_MODULE_DIRECTORY}")
   file(CREATE_LINK "${FRAMEWELL_ONNXRUNTIME_LIBRARY}"
-       "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libonnxruntime.so" SYMBOLIC)
+       "${FRAMEWELL_MODULE_DIRECTORY}/libonnxruntime.so" SYMBOLIC)
 endif()
 
 # The schema gets a package of its own, so that a host program can link its own ONNX beside it.

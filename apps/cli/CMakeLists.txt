@@ -16,7 +16,8 @@ target_link_libraries(framewell_commands PUBLIC framewell_cli_base framewell::fr
                       PRIVATE framewell_nifti PkgConfig::FFMPEG PNG::PNG ZLIB::ZLIB)
 
 add_library(framewell_all_commands MODULE module.cpp)
-set_target_properties(framewell_all_commands PROPERTIES OUTPUT_NAME framewell_commands)
+set_target_properties(framewell_all_commands PROPERTIES OUTPUT_NAME framewell_commands
+                      LIBRARY_OUTPUT_DIRECTORY "${FRAMEWELL_MODULE_DIRECTORY}")
 target_link_libraries(framewell_all_commands PRIVATE framewell_commands)
 target_link_options(framewell_all_commands PRIVATE LINKER:--no-undefined)
 

@@ -20,8 +20,8 @@ int main(int argc, char** argv) {
   }
   std::error_code ignored;
   const auto folder = std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
-  void* module =
-      dlopen((folder / "../lib/libframewell_commands.so").c_str(), RTLD_LAZY | RTLD_GLOBAL);
+  const auto path = folder / "../lib/framewell/libframewell_commands.so";
+  void* module = dlopen(path.c_str(), RTLD_LAZY | RTLD_GLOBAL);
   void* entry = module != nullptr ? dlsym(module, "framewell_all_commands") : nullptr;
   if (entry != nullptr) return reinterpret_cast<int (*)(int, char**)>(entry)(argc, argv);
   Console({}).log(framewell::LogLevel::error,

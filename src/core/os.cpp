@@ -30,12 +30,9 @@ std::filesystem::path own_folder() {
 }  // namespace
 
 void* open_library(const std::string& library, ErrorCode code) {
-  std::filesystem::path path = library;
-  const std::filesystem::path folder = own_folder();
-  for (const auto& near : {folder / ".." / "lib" / library, folder / library}) {
-    std::error_code ignored;
-    if (!folder.empty() && std::filesystem::exists(near, ignored)) path = near;
-  }
+  std::filesystem::path path = own_folder().parent_path() / "lib/framewell" / library;
+  std::error_code ignored;
+  if (path.is_relative() || !std::filesystem::exists(path, ignored)) path = library;
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr) fail(code, "{}", dlerror());
   return handle;

@@ -10,9 +10,9 @@
 /// Every call that is particular to the operating system.
 namespace framewell::os {
 
-/// Opens a shared library from beside Framewell's own binary, from ../lib, or else by the loader's
-/// search. The library stays loaded, since the threads and exit handlers of CUDA and ONNX Runtime
-/// outlive any owner. Throws `code` with the loader's reason.
+/// Opens a shared library from ../lib/framewell, as seen from Framewell's own binary, or else by
+/// the loader's search. The library stays loaded, since the threads and exit handlers of CUDA and
+/// ONNX Runtime outlive any owner. Throws `code` with the loader's reason.
 void* open_library(const std::string& library, ErrorCode code);
 /// Null if the library lacks it.
 void* find_symbol(void* library, const char* symbol) noexcept;

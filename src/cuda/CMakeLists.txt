@@ -1,4 +1,6 @@
 add_library(framewell_cuda MODULE module.cpp)
+set_target_properties(framewell_cuda PROPERTIES
+                      LIBRARY_OUTPUT_DIRECTORY "${FRAMEWELL_MODULE_DIRECTORY}")
 target_link_options(framewell_cuda PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
 
 foreach(folder runtime ops warp heads backend)

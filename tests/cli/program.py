@@ -99,8 +99,8 @@ def finish(process: subprocess.Popen[bytes], already_read: bytes = b"") -> Outco
 
 
 def example(name: str, models: dict[str, Path]) -> Path:
-    """A copy of a pipeline in examples/, with a model for each path that ends in its key."""
-    text = (Path(__file__).parents[2] / "examples" / name).read_text()
+    """A copy of a pipeline in examples/pipelines/, with a model for each path that ends in its key."""
+    text = (Path(__file__).parents[2] / "examples/pipelines" / name).read_text()
     Path("example/models").mkdir(parents=True)
     for ending, model in models.items():
         [path] = re.findall(rf'"(models/\S*{ending}\.onnx)"', text)

@@ -6,9 +6,10 @@ export PATH=$framewell_bundle/bin:$PATH FRAMEWELL_BIN=$framewell_bundle/bin/fram
 export ORT_DISABLE_TELEMETRY=1
 
 # A bundle without ONNX Runtime borrows the library in the host's Python package.
-if [[ ! -e $framewell_bundle/lib/libonnxruntime.so ]]; then
+if [[ ! -e $framewell_bundle/lib/framewell/libonnxruntime.so ]]; then
   if framewell_wheel=$(python3 -c 'import onnxruntime; print(*onnxruntime.__path__)'); then
-    ln -sf "$framewell_wheel"/capi/libonnxruntime.so.* "$framewell_bundle/lib/libonnxruntime.so"
+    ln -sf "$framewell_wheel"/capi/libonnxruntime.so.* \
+      "$framewell_bundle/lib/framewell/libonnxruntime.so"
   else
     echo "No ONNX Runtime: install its Python package, or bundle with --with-runtimes." >&2
   fi

@@ -6,7 +6,7 @@
 
 int main(int argc, char** argv) {
   if (argc != 3) {
-    std::cerr << "usage: example_detect MODEL.onnx SOURCE\n";
+    std::cerr << "usage: detect MODEL.onnx SOURCE\n";
     return 2;
   }
   try {

@@ -1,6 +1,6 @@
 // Feeds a program's own frames to a detector with tracking. Here they come from standard input:
 //
-//   ffmpeg -re -i door.mp4 -s 640x360 -pix_fmt bgr24 -f rawvideo - | example_feed_frames yolo.onnx
+//   ffmpeg -re -i door.mp4 -s 640x360 -pix_fmt bgr24 -f rawvideo - | feed_frames yolo.onnx
 
 #include <iostream>
 #include <vector>
@@ -24,7 +24,7 @@ void print(const framewell::FrameResult& frame) {
 
 int main(int argc, char** argv) {
   if (argc != 2) {
-    std::cerr << "usage: example_feed_frames DETECTOR.onnx < 640x360 BGR frames\n";
+    std::cerr << "usage: feed_frames DETECTOR.onnx < 640x360 BGR frames\n";
     return 2;
   }
   try {

@@ -7,7 +7,7 @@
 
 int main(int argc, char** argv) {
   if (argc != 4 && argc != 5) {
-    std::cerr << "usage: example_read_text DETECTOR.onnx RECOGNISER.onnx SOURCE [DICTIONARY]\n";
+    std::cerr << "usage: read_text DETECTOR.onnx RECOGNISER.onnx SOURCE [DICTIONARY]\n";
     return 2;
   }
   try {

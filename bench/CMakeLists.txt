@@ -1,0 +1,12 @@
+# They use only the public headers.
+add_executable(bench_read_text read_text.cpp)
+target_link_libraries(bench_read_text PRIVATE framewell::framewell)
+add_library(framewell_bench_warp MODULE warp_calls.cpp)
+target_link_libraries(framewell_bench_warp PRIVATE framewell::framewell)
+
+# This one uses FFmpeg alone.
+add_executable(bench_nvdec_limit nvdec_limit.cpp)
+target_link_libraries(bench_nvdec_limit PRIVATE PkgConfig::FFMPEG Threads::Threads)
+file(GLOB camera_sources CONFIGURE_DEPENDS cameras/*.cpp)
+add_executable(bench_cameras ${camera_sources})
+target_link_libraries(bench_cameras PRIVATE framewell::framewell fmt::fmt)
