@@ -1,2 +1,1 @@
-framewell_library(backend DEPENDS device graph heads
-  LIBRARIES framewell_onnxruntime_headers PkgConfig::XXHASH)
+framewell_library(backend DEPENDS device graph heads LIBRARIES framewell_onnxruntime_headers)

@@ -1,8 +1,5 @@
 #include "backend/commons.hpp"
 
-#include <fmt/core.h>
-#include <xxhash.h>
-
 #include <algorithm>
 
 namespace framewell {
@@ -45,11 +42,6 @@ std::shared_ptr<const Buffer> Commons::block(Device& device, MemoryKind kind, in
       device.allocate(kind, std::max(bytes, largest + largest / 2), tag));
   rising.push_back(made);
   return made;
-}
-
-std::string fingerprint(std::span<const std::byte> bytes) {
-  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
 void Turns::lock() {

@@ -5,7 +5,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <span>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -47,9 +46,6 @@ class Commons {
   std::map<std::tuple<MemoryKind, MemoryPurpose, int>, std::vector<std::weak_ptr<const Buffer>>>
       blocks_;
 };
-
-/// A short key that stands for the bytes.
-std::string fingerprint(std::span<const std::byte> bytes);
 
 /// A mutex that serves in order of arrival, so that a busy slot cannot starve a warm-up.
 class Turns {

@@ -3,10 +3,10 @@
 #include <map>
 #include <utility>
 
-#include "backend/commons.hpp"
 #include "core/fail.hpp"
 #include "core/os.hpp"
 #include "core/shape.hpp"
+#include "graph/fingerprint.hpp"
 
 namespace framewell {
 namespace {

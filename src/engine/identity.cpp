@@ -7,6 +7,7 @@
 #include "core/os.hpp"
 #include "core/shape.hpp"
 #include "engine/model.hpp"
+#include "graph/fingerprint.hpp"
 
 namespace framewell {
 namespace {
@@ -29,7 +30,7 @@ std::string key_of_file(const std::filesystem::path& path) {
 
 }  // namespace
 
-std::string identity_of(const graph::Graph& graph, const ModelOptions& options) {
+std::string identity_of(const graph::Import& model, const ModelOptions& options) {
   // Taken apart, so that an option that is added and forgotten here does not compile.
   const auto& [name, backend, provider, max_batch, max_queue, precision, cuda_graphs, cache, head,
                labels, input, shapes, ranges, shape_cache_bytes, on_warmup] = options;
@@ -37,17 +38,15 @@ std::string identity_of(const graph::Graph& graph, const ModelOptions& options) 
 
   std::string key = fmt::format("{} {} {} {} {} {} ", max_batch, max_queue, to_string(precision),
                                 cuda_graphs, cache, shape_cache_bytes);
-  key += key_of(name_of(graph.path, options)) + key_of(backend) + key_of(provider) + key_of(head);
+  key += key_of(name_of(model.graph.path, options)) + key_of(backend) + key_of(provider) +
+         key_of(head);
   key += key_of(width) + key_of(height) + key_of(resize) + key_of(order) + key_of(scale);
   key += key_of(mean) + key_of(deviation) + key_of(padding) + key_of_file(labels);
   for (const auto& [tensor, shape] : shapes) key += key_of(tensor) + to_string(shape);
   for (const auto& [tensor, range] : ranges) {
     key += key_of(tensor) + to_string(range.least) + to_string(range.most);
   }
-  key += key_of_file(graph.path);
-  // Some may lie in other files.
-  for (const auto& [tensor, weights] : graph.constants) key += fingerprint(weights.bytes());
-  return key_of(key);
+  return key_of(key + model.fingerprint);
 }
 
 }  // namespace framewell

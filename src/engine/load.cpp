@@ -74,11 +74,11 @@ std::vector<Venue> cuda_venues(const Model& model, const ModelOptions& options,
   return venues;
 }
 
-std::shared_ptr<LoadedModel> load_anew(graph::Graph imported, const ModelOptions& options,
+std::shared_ptr<LoadedModel> load_anew(graph::Import imported, const ModelOptions& options,
                                        Runtime::Impl& runtime) {
   const Hardware& hardware = runtime.hardware;
   const Log& log = runtime.log;
-  const std::filesystem::path path = imported.path;
+  const std::filesystem::path path = imported.graph.path;
   const std::string provider = options.provider.empty() ? "cpu" : options.provider;
   std::shared_ptr<const onnxruntime::Session> session;
   // Only ever called after the import, which refuses weights outside the model's folder.
@@ -124,9 +124,10 @@ std::shared_ptr<LoadedModel> load_model(const std::filesystem::path& path,
     const std::string lost = site.admission->check().lost;
     if (!lost.empty()) throw Error(ErrorCode::device_lost, lost);
   }
-  graph::Graph graph = graph::import_onnx(path);
-  return runtime.models.share<LoadedModel>(
-      identity_of(graph, options), [&] { return load_anew(std::move(graph), options, runtime); });
+  graph::Import imported = graph::import_with_fingerprint(path);
+  return runtime.models.share<LoadedModel>(identity_of(imported, options), [&] {
+    return load_anew(std::move(imported), options, runtime);
+  });
 }
 
 }  // namespace framewell

@@ -188,12 +188,13 @@ std::string name_of(const std::filesystem::path& path, const ModelOptions& optio
 
 Model read_model(const std::filesystem::path& path, const ModelOptions& options,
                  const Probe& probe) {
-  return understand(graph::import_onnx(path), options, probe);
+  return understand(graph::import_with_fingerprint(path), options, probe);
 }
 
-Model understand(graph::Graph imported, const ModelOptions& options, const Probe& probe) {
+Model understand(graph::Import imported, const ModelOptions& options, const Probe& probe) {
   check_counts(options);
-  Model model{.graph = std::make_shared<const graph::Graph>(std::move(imported))};
+  Model model{.graph = std::make_shared<const graph::Graph>(std::move(imported.graph)),
+              .fingerprint = std::move(imported.fingerprint)};
   const graph::Graph& graph = *model.graph;
   model.info = {.name = name_of(graph.path, options),
                 .opset = graph.opset,

@@ -6,12 +6,14 @@
 
 #include "backend/backend.hpp"
 #include "engine/canvases.hpp"
+#include "graph/import.hpp"
 
 namespace framewell {
 
 /// All that is known of a model before a back end is chosen.
 struct Model {
   std::shared_ptr<const graph::Graph> graph;
+  std::string fingerprint;  ///< See graph::Import.
   ModelInfo info;
   Ranges ranges;
   /// The shapes to warm up for raw tensors: steps across the ranges, and then the user's hint.
@@ -32,7 +34,7 @@ using Probe = std::function<std::vector<Tensor>(const std::vector<Tensor>& input
 /// Checks the options, and imports the model.
 Model read_model(const std::filesystem::path& path, const ModelOptions& options,
                  const Probe& probe = {});
-Model understand(graph::Graph imported, const ModelOptions& options, const Probe& probe);
+Model understand(graph::Import imported, const ModelOptions& options, const Probe& probe);
 
 std::string name_of(const std::filesystem::path& path, const ModelOptions& options);
 

@@ -1,1 +1,1 @@
-framewell_library(graph DEPENDS core onnx_proto)
+framewell_library(graph DEPENDS core onnx_proto LIBRARIES PkgConfig::XXHASH)

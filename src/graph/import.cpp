@@ -1,3 +1,5 @@
+#include "graph/import.hpp"
+
 #include <fmt/format.h>
 #include <onnx-ml.pb.h>
 
@@ -8,7 +10,7 @@
 #include "core/elements.hpp"
 #include "core/fail.hpp"
 #include "core/os.hpp"
-#include "graph/graph.hpp"
+#include "graph/fingerprint.hpp"
 #include "graph/import_tensor.hpp"
 #include "graph/inline_functions.hpp"
 #include "graph/onnx_types.hpp"
@@ -184,7 +186,7 @@ void import_signature(const onnx::GraphProto& body, Graph& graph) {
   for (const auto& output : body.output()) graph.outputs.push_back(import_info(output));
 }
 
-Graph import_bytes(const std::string& bytes, const fs::path& path) {
+Import import_bytes(const std::string& bytes, const fs::path& path) {
   onnx::ModelProto model;
   if (bytes.starts_with("version https://git-lfs")) {
     fail(ErrorCode::invalid_model, "this is a Git LFS pointer, not a model; run `git lfs pull`");
@@ -205,8 +207,9 @@ Graph import_bytes(const std::string& bytes, const fs::path& path) {
   }
   for (const auto& entry : model.metadata_props()) graph.metadata[entry.key()] = entry.value();
 
+  std::string contents = fingerprint(std::as_bytes(std::span(bytes)));
   const ModelFolder folder{fs::canonical(fs::absolute(path).parent_path()),
-                           fs::canonical(path).parent_path()};
+                           fs::canonical(path).parent_path(), contents};
   for (const auto& function : model.functions()) {
     for (const auto& node : function.node()) import_node(node, folder, 0);
     for (const auto& attribute : function.attribute_proto()) import_attribute(attribute, folder);
@@ -219,12 +222,14 @@ Graph import_bytes(const std::string& bytes, const fs::path& path) {
   import_signature(model.graph(), graph);
   import_body(model.graph(), folder, graph);
   order_nodes(graph);
-  return graph;
+  return {std::move(graph), fingerprint(std::as_bytes(std::span(contents)))};
 }
 
 }  // namespace
 
-Graph import_onnx(const fs::path& path) {
+Graph import_onnx(const fs::path& path) { return import_with_fingerprint(path).graph; }
+
+Import import_with_fingerprint(const fs::path& path) {
   const std::string bytes =
       os::read_file(path, std::numeric_limits<int>::max(), ErrorCode::invalid_model);
   try {

@@ -9,6 +9,7 @@
 #include "core/elements.hpp"
 #include "core/fail.hpp"
 #include "core/shape.hpp"
+#include "graph/fingerprint.hpp"
 #include "graph/onnx_types.hpp"
 
 namespace framewell::graph {
@@ -97,6 +98,11 @@ std::optional<Tensor> import_tensor(const TensorProto& proto, const ModelFolder&
   std::optional<External> external;
   if (proto.data_location() == TensorProto::EXTERNAL) external = locate(proto, folder);
   const std::optional<DataType> type = type_from_onnx(proto.data_type());
+  if (external && !type) {
+    // Only ONNX Runtime reads it, so its file's time has to stand for it.
+    folder.contents +=
+        std::to_string(fs::last_write_time(external->file).time_since_epoch().count());
+  }
   if (!type) return std::nullopt;
 
   const Shape shape(proto.dims().begin(), proto.dims().end());
@@ -109,6 +115,7 @@ std::optional<Tensor> import_tensor(const TensorProto& proto, const ModelFolder&
       if (!file.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) {
         fail(ErrorCode::invalid_model, "cannot read the weights file {}", external->file.string());
       }
+      folder.contents += fingerprint(bytes);
     });
   }
   if (!proto.has_raw_data()) return from_fields(proto, *type, shape);

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 
 #include <framewell/tensor.hpp>
 
@@ -16,6 +17,7 @@ namespace framewell::graph {
 struct ModelFolder {
   std::filesystem::path named;
   std::filesystem::path real;
+  std::string& contents;  ///< Gains a key for each tensor that lies in another file.
 };
 
 /// Nothing for a type that Framewell lacks. External data must lie within `folder`, whatever its

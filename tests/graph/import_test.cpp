@@ -2,7 +2,7 @@
 
 #include "core/elements.hpp"
 #include "core/os.hpp"
-#include "graph/graph.hpp"
+#include "graph/import.hpp"
 #include "support/model_builder.hpp"
 #include "support/support.hpp"
 
@@ -178,6 +178,24 @@ TEST_F(Import, ReadsExternalWeightsBesideTheModel) {
   EXPECT_TRUE(refused("cut off"));
   move_out(weights(), "data/absent");
   EXPECT_TRUE(refused("cannot read the weights file 'data/absent'"));
+}
+
+TEST_F(Import, TheFingerprintFollowsTheFileAndItsExternalWeights) {
+  const auto fingerprint = [&](const std::string& name) {
+    return graph::import_with_fingerprint(folder.write(name, model.SerializeAsString()))
+        .fingerprint;
+  };
+  const std::string first = fingerprint("m.onnx");
+  EXPECT_EQ(fingerprint("renamed.onnx"), first);
+  weights().mutable_raw_data()->front() ^= 1;
+  EXPECT_NE(fingerprint("m.onnx"), first);
+
+  move_out(weights(), "weights");
+  folder.write("weights", "12345678");
+  const std::string external = fingerprint("m.onnx");
+  EXPECT_EQ(fingerprint("m.onnx"), external);
+  folder.write("weights", "12345679");
+  EXPECT_NE(fingerprint("m.onnx"), external);
 }
 
 TEST_F(Import, ReadsAModelAndItsWeightsThroughACachesLinks) {

@@ -8,6 +8,7 @@
 #include "core/elements.hpp"
 #include "core/shape.hpp"
 #include "device/staging.hpp"
+#include "graph/fingerprint.hpp"
 
 namespace framewell::cuda {
 

@@ -2,6 +2,7 @@
 
 #include "core/os.hpp"
 #include "core/parallel.hpp"
+#include "graph/fingerprint.hpp"
 
 namespace framewell::cuda {
 namespace {

@@ -6,23 +6,8 @@
 #include <sstream>
 
 #include "core/os.hpp"
-#include "core/shape.hpp"
-#include "graph/export.hpp"
 
 namespace framewell {
-namespace {
-
-/// The nodes, and a hash in the place of each tensor of weights.
-std::string content_of(const graph::Graph& graph) {
-  std::string content =
-      graph::export_onnx({.opset = graph.opset, .inputs = graph.inputs, .nodes = graph.nodes});
-  for (const auto& [name, tensor] : graph.constants) {
-    content += name + to_string(tensor.shape()) + fingerprint(tensor.bytes());
-  }
-  return content;
-}
-
-}  // namespace
 
 Compilation widened(Compilation compilation, const Widening& widening) {
   if (widening.rounds > 0) compilation.lowered.reset();
@@ -34,7 +19,7 @@ Compilation widened(Compilation compilation, const Widening& widening) {
 Findings::Findings(const Model& model, const ModelOptions& options, const Log& log)
     : cache_(options.cache ? os::cache_folder() : "", "float32 nodes", log) {
   if (!options.cache || options.precision != Precision::float16) return;
-  key_ = content_of(*model.graph);
+  key_ = model.fingerprint;
   if (model.vision) {
     // What a mistaken scale overflows must not slow the loads that follow its correction.
     const Preparation& input = model.vision->preparation;
