@@ -11,6 +11,7 @@
 #include <framewell/result.hpp>
 
 #include "backend/commons.hpp"
+#include "backend/gpu_outputs.hpp"
 #include "core/log.hpp"
 #include "device/transfer.hpp"
 #include "graph/graph.hpp"
@@ -53,11 +54,13 @@ struct FrameJob {
   const RequestOptions* options = nullptr;
   Result* result = nullptr;
   Region region;
+  Destination destination;
 };
 
 struct TensorJob {
   std::vector<DeviceTensor> inputs;  ///< One item, in the model's order and types.
   Result* result = nullptr;
+  Destination destination;
 };
 
 /// Room for one batch in flight, for one thread at a time. Slots of one index in a model's

@@ -1,7 +1,6 @@
 #include "engine/batch.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "core/fail.hpp"
 #include "core/shape.hpp"
@@ -13,7 +12,7 @@ void run_frames(std::span<const Share> batch, Slot& slot, std::span<Result> resu
   std::vector<FrameJob> jobs(batch.size());
   for (std::size_t i = 0; i < batch.size(); ++i) {
     const Request& request = *batch[i].request;
-    jobs[i] = {request.frame, &request.options, &results[i], request.region};
+    jobs[i] = {request.frame, &request.options, &results[i], request.region, {request.gpu_outputs}};
   }
   slot.run(jobs);
   const Program& program = *batch.front().request->program;
@@ -26,9 +25,11 @@ void run_tensors(std::span<const Share> batch, Slot& slot, std::span<Result> res
   std::vector<TensorJob> jobs;
   jobs.reserve(results.size());
   for (const Share& share : batch) {
+    const Request& request = *share.request;
     for (std::int64_t row = share.first; row < share.first + share.count; ++row) {
-      TensorJob job{share.request->tensors, &results[jobs.size()]};
-      if (share.request->jobs > 1) {
+      TensorJob job{
+          request.tensors, &results[jobs.size()], {request.gpu_outputs, row, request.jobs}};
+      if (request.jobs > 1) {
         for (DeviceTensor& input : job.inputs) input.tensor = slice_rows(input.tensor, row, 1);
       }
       jobs.push_back(std::move(job));
@@ -41,6 +42,7 @@ void add_rows(const Share& share, std::span<const Result> rows) {
   Request& request = *share.request;
   try {
     for (std::int64_t i = 0; i < share.count; ++i) {
+      if (rows[i].error) request.result.error = rows[i].error;
       request.rows.add(share.first + i, request.jobs, rows[i].outputs);
     }
   } catch (...) {
@@ -54,16 +56,11 @@ void add_rows(const Share& share, std::span<const Result> rows) {
 
 health::ModelRecord::Batch describe(const Request& request, int size) {
   const Program& program = *request.program;
-  health::ModelRecord::Batch batch{
-      .shape = (request.frame.empty() ? "tensors of " : "frames at ") + program.shapes,
-      .size = size,
-      .padded_size = size};
-  if (program.backend->specialises()) {
-    batch.padded_size = std::min(static_cast<int>(std::bit_ceil(static_cast<unsigned>(size))),
-                                 lane_of(request).max_batch);
-  }
-  const auto warm = program.warm_network_ms.find(batch.padded_size);
-  if (warm != program.warm_network_ms.end()) batch.warm_up_ms = warm->second;
+  const Program::Buckets& buckets =
+      request.frame.empty() ? program.tensor_buckets : program.frame_buckets;
+  health::ModelRecord::Batch batch = buckets.lower_bound(size)->second;
+  batch.size = size;
+  if (!program.backend->specialises()) batch.padded_size = size;
   return batch;
 }
 

@@ -20,11 +20,16 @@ Dispatcher::Dispatcher(int max_queue, std::shared_ptr<Admission> admission,
 
 Dispatcher::~Dispatcher() { admission_->leave(*this); }
 
+bool Dispatcher::hold_place(Request& request) {
+  const std::lock_guard lock(mutex_);
+  return request.has_place = queue_.reserve();
+}
+
 void Dispatcher::admit(Request& request) {
   const std::lock_guard lock(mutex_);
   if (lost_) throw Error(*lost_);
   if (request.deadline && *request.deadline <= Clock::now()) throw too_late();
-  if (!queue_.reserve()) {
+  if (!request.has_place && !queue_.reserve()) {
     std::optional<Share> lower = queue_.displace_for(request.options.priority);
     if (!lower) {
       fail(ErrorCode::queue_full, "{} has {} requests waiting; send fewer, or raise max_queue",
@@ -34,6 +39,7 @@ void Dispatcher::admit(Request& request) {
     has_news_.notify_one();
     queue_.reserve();
   }
+  request.has_place = true;
   replies_.expect(request);
 }
 
@@ -61,7 +67,7 @@ void Dispatcher::push(const RequestPtr& request) {
 }
 
 void Dispatcher::refuse(const RequestPtr& request, const Error& error) {
-  if (request->admitted) {
+  if (request->has_place) {
     const std::lock_guard lock(mutex_);
     queue_.unreserve();
   }

@@ -26,6 +26,8 @@ class Dispatcher final : Admission::Client {
   Dispatcher& operator=(const Dispatcher&) = delete;
   ~Dispatcher() override;
 
+  /// Keeps a place for it if one is free, ahead of admit() or refuse().
+  bool hold_place(Request& request);
   /// Keeps a place for the request, which must then be enqueued or refused. Throws
   /// ErrorCode::queue_full, deadline_exceeded or device_lost.
   void admit(Request& request);

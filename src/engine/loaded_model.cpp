@@ -18,6 +18,7 @@ RequestPtr make_request(const RequestOptions& options, Engine::Callback done,
   request->options = options;
   request->done = std::move(done);
   request->arrived = arrived;
+  if (options.gpu_outputs) request->gpu_outputs = std::make_shared<GpuOutputs>();
   if (options.deadline && *options.deadline < Deadline::max() - arrived) {
     request->deadline = arrived + *options.deadline;
   }
@@ -57,18 +58,28 @@ Replica& LoadedModel::choose(int gpu) const {
       replicas_, {}, [&](const auto& replica) { return replica->venue().admission->rank(gpu); });
 }
 
+Replica& LoadedModel::with_room(Replica& chosen, int gpu, Request& request) const {
+  if (replicas_.size() == 1 || chosen.hold_place(request)) return chosen;
+  for (const auto& other : replicas_) {
+    const Admission& admission = *other->venue().admission;
+    const bool can_read = gpu == Location::host || gpu == admission.device().gpu();
+    if (can_read && !admission.is_lost() && other->hold_place(request)) return *other;
+  }
+  return chosen;
+}
+
 void LoadedModel::submit(const Frame& frame, const RequestOptions& options, Loan loan,
                          Engine::Callback done) {
   const RequestPtr request = make_request(options, std::move(done));
   Picture picture{frame, loan};
-  Replica& replica = choose(gpu_of(frame));
+  Replica& replica = with_room(choose(gpu_of(frame)), gpu_of(frame), *request);
   if (replica.accept(request, picture, {})) replica.enqueue({&request, 1});
 }
 
 void LoadedModel::submit(const NamedTensors& inputs, const RequestOptions& options, Loan loan,
                          Engine::Callback done) {
   const RequestPtr request = make_request(options, std::move(done));
-  Replica& replica = choose(gpu_of(inputs));
+  Replica& replica = with_room(choose(gpu_of(inputs)), gpu_of(inputs), *request);
   if (replica.accept(request, inputs, loan)) replica.enqueue({&request, 1});
 }
 
@@ -79,16 +90,17 @@ void LoadedModel::submit(const Frame& frame, std::span<const Quad> regions,
   const auto left = std::make_shared<std::atomic<std::size_t>>(regions.size());
   const auto last = std::make_shared<Engine::ListCallback>(std::move(done));
   Picture picture{frame, Loan::for_this_call};
-  Replica& replica = choose(gpu_of(frame));
-  std::vector<RequestPtr> requests;
+  Replica* replica = &choose(gpu_of(frame));
+  std::map<Replica*, std::vector<RequestPtr>> accepted;
   for (std::size_t index = 0; index < regions.size(); ++index) {
     RequestPtr request = make_request(options, [=](Result result) {
       (*results)[index] = std::move(result);
       if (--*left == 0) std::exchange(*last, nullptr)(std::move(*results));
     });
-    if (replica.accept(request, picture, regions[index])) requests.push_back(std::move(request));
+    replica = &with_room(*replica, gpu_of(frame), *request);
+    if (replica->accept(request, picture, regions[index])) accepted[replica].push_back(request);
   }
-  replica.enqueue(requests);
+  for (const auto& [by, its_own] : accepted) by->enqueue(its_own);
 }
 
 std::vector<Result> LoadedModel::infer(std::span<const Frame> frames,
@@ -100,7 +112,8 @@ std::vector<Result> LoadedModel::infer(std::span<const Frame> frames,
   return feed(frames.size(), batch, window, options,
               [&](const RequestPtr& request, std::size_t index) {
                 Picture picture{frames[index], Loan::until_released};
-                Replica& replica = choose(gpu_of(frames[index]));
+                const int gpu = gpu_of(frames[index]);
+                Replica& replica = with_room(choose(gpu), gpu, *request);
                 return replica.accept(request, picture, {}) ? &replica : nullptr;
               });
 }
@@ -108,10 +121,11 @@ std::vector<Result> LoadedModel::infer(std::span<const Frame> frames,
 std::vector<Result> LoadedModel::infer(const Frame& frame, std::span<const Quad> regions,
                                        const RequestOptions& options) {
   Picture picture{frame, Loan::until_released};
-  Replica& replica = choose(gpu_of(frame));
+  Replica* replica = &choose(gpu_of(frame));
   return feed(regions.size(), regions_at_once, 2 * regions_at_once, options,
               [&](const RequestPtr& request, std::size_t index) {
-                return replica.accept(request, picture, regions[index]) ? &replica : nullptr;
+                replica = &with_room(*replica, gpu_of(frame), *request);
+                return replica->accept(request, picture, regions[index]) ? replica : nullptr;
               });
 }
 

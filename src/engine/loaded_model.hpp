@@ -37,6 +37,8 @@ class LoadedModel {
   using Accept = std::function<Replica*(const RequestPtr&, std::size_t index)>;
 
   Replica& choose(int gpu) const;
+  /// The chosen one, unless its queue is full and another that can read the input has room.
+  Replica& with_room(Replica& chosen, int gpu, Request& request) const;
   /// Sends `count` requests `chunk` at a time, with at most `window` unanswered.
   std::vector<Result> feed(std::size_t count, int chunk, int window, const RequestOptions& options,
                            const Accept& accept_one);

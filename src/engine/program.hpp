@@ -3,20 +3,24 @@
 #include <memory>
 
 #include "backend/backend.hpp"
+#include "health/board.hpp"
 #include "schedule/batch_queue.hpp"
 
 namespace framewell {
 
 /// A model compiled for one set of item shapes, and how far its jobs may be batched.
 struct Program {
+  /// What health is told of a batch, by the jobs that it is padded to.
+  using Buckets = std::map<int, health::ModelRecord::Batch>;
+
   std::shared_ptr<Backend> backend;  ///< Requests may outlive their engine.
   std::unique_ptr<Executable> executable;
   schedule::Lane frames;
   schedule::Lane tensors;
   std::optional<HeadSpec> head;  ///< Set where it takes frames, as are the labels.
   std::shared_ptr<const std::vector<std::string>> labels;
-  std::string shapes;                     ///< Of an item, as health events name them.
-  std::map<int, double> warm_network_ms;  ///< By the items in a batch.
+  Buckets frame_buckets;
+  Buckets tensor_buckets;
 };
 
 /// What a request needs a program for.

@@ -248,11 +248,19 @@ void Programs::build(Draft& draft) {
   draft.program = std::make_shared<Program>(Program{backend_, backend_->compile(compilation)});
   if (compilation.vision) draft.program->head = compilation.vision->head;
   draft.program->labels = labels_;
-  draft.program->shapes = to_string(compilation.inputs);
+  const std::string shapes = to_string(compilation.inputs);
+  for (const int items : compilation.buckets) {
+    const int frames = items * frames_in_item(compilation);
+    draft.program->frame_buckets[frames] = {.shape = "frames at " + shapes, .padded_size = frames};
+    draft.program->tensor_buckets[items] = {.shape = "tensors of " + shapes, .padded_size = items};
+  }
 }
 
 int Programs::rehearse(const Draft& draft, WarmupOptions options) const {
-  options.network_ms = &draft.program->warm_network_ms;
+  options.on_network_ms = [&](int items, double ms) {
+    draft.program->frame_buckets.at(items * frames_in_item(draft.compilation)).warm_up_ms = ms;
+    draft.program->tensor_buckets.at(items).warm_up_ms = ms;
+  };
   try {
     return warm_up(*draft.program->executable, draft.compilation, *transfer_, options);
   } catch (const Error& error) {

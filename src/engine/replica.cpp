@@ -44,8 +44,9 @@ bool Replica::accept(const RequestPtr& request, Picture& picture, const std::opt
     Need need = programs_->need_of(shown_size(picture.given, request->region));
     check_request(head_, request->options);
     dispatcher_->admit(*request);
-    if (picture.taken.empty()) {
+    if (picture.taken_by != intake_.get()) {
       picture.taken = intake_->take(picture.given, loan_for(*request, picture.loan));
+      picture.taken_by = intake_.get();
     }
     request->frame = picture.taken;
     find_program(*request, std::move(need));

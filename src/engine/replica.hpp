@@ -16,11 +16,12 @@ struct Venue {
   std::vector<std::shared_ptr<Device>> other_gpus;  ///< See Intake.
 };
 
-/// A frame that is brought to the device once, by the first request that gets that far.
+/// A frame that is brought to a device once, by the first request that gets that far.
 struct Picture {
   const Frame& given;
   Loan loan;
   Frame taken;
+  const Intake* taken_by = nullptr;
 };
 
 /// A model on one device. It checks requests, brings their inputs there, and hands them to its
@@ -30,6 +31,8 @@ class Replica {
   Replica(const Model& model, const ModelOptions& options, const Venue& venue,
           const Reporting& reporting);
 
+  /// If it returns true, this replica must be the one that is asked to accept the request.
+  bool hold_place(Request& request) { return dispatcher_->hold_place(request); }
   /// These return false once they have refused the request. Otherwise it must be enqueued.
   bool accept(const RequestPtr& request, Picture& picture, const std::optional<Quad>& part);
   bool accept(const RequestPtr& request, const NamedTensors& inputs, Loan loan);

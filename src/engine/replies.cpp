@@ -33,6 +33,9 @@ void Replies::finish(std::span<const Share> shares, const std::optional<Error>& 
 void Replies::answer(Request& request) {
   Result result = std::move(request.result);
   if (request.jobs > 1 && !result.error) result.outputs = request.rows.joined();
+  if (const auto on_gpu = std::exchange(request.gpu_outputs, nullptr); on_gpu && !result.error) {
+    result.outputs.merge(on_gpu->take());
+  }
   // A lender may reuse its memory once it is answered, and a pooled buffer should be free by then.
   request.frame = {};
   request.tensors.clear();

@@ -17,7 +17,8 @@ struct Request {
   Clock::time_point arrived;
   std::optional<Deadline> deadline;
   Clock::time_point queued;
-  bool admitted = false;   ///< It was given a place in the queue.
+  bool has_place = false;  ///< In the queue, which it may have before it is checked.
+  bool admitted = false;   ///< It is counted as in flight.
   bool abandoned = false;  ///< It was failed while it ran. Under its dispatcher's lock.
 
   std::shared_ptr<const Program> program;  ///< Null while its shape has yet to be compiled.
@@ -26,7 +27,8 @@ struct Request {
   Frame frame;  ///< Empty for tensors.
   Region region;
   std::vector<DeviceTensor> tensors;
-  std::int64_t jobs = 1;  ///< Above 1, each is a row of the tensors.
+  std::int64_t jobs = 1;                    ///< Above 1, each is a row of the tensors.
+  std::shared_ptr<GpuOutputs> gpu_outputs;  ///< Null unless the options ask for them.
 
   std::mutex mutex;       ///< Guards the rest, since rows may be in several batches at once.
   Engine::Callback done;  ///< Empty once it has been answered.

@@ -151,7 +151,7 @@ int warm_up(Executable& executable, const Compilation& compilation, Transfer& tr
       if (frames && options.tensors) rehearsal.run_tensors(slot, bucket);
     }
     step.steady_ms = run(compilation.slots - 1);
-    if (options.network_ms != nullptr) (*options.network_ms)[bucket] = rehearsal.network_ms();
+    if (options.on_network_ms) options.on_network_ms(bucket, rehearsal.network_ms());
     if (options.report) options.report(step);
 
     if (rehearsal.disagreement()) {

@@ -14,7 +14,7 @@ struct WarmupOptions {
   bool tensors = true;     ///< Without them, only frames run and nothing is compared.
   std::function<void(const WarmupStep&)> report;
   Log log;
-  std::map<int, double>* network_ms = nullptr;  ///< Gets each bucket's steady time.
+  std::function<void(int items, double ms)> on_network_ms;  ///< Each bucket's steady time.
 };
 
 /// Runs every bucket, and checks that distinct inputs in a batch agree with their solo results.

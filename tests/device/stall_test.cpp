@@ -1,8 +1,10 @@
 #include <ctime>
 #include <future>
+#include <thread>
 
 #include "device/device_suite.hpp"
 #include "device/lazy_gpu.hpp"
+#include "device/stream_loan.hpp"
 
 namespace framewell::test {
 namespace {
@@ -74,6 +76,27 @@ TEST_F(Stall, AStridedTensorsOwnerIsKeptUntilItHasBeenRead) {
       Tensor({DataType::uint8, {32}, memory.data(), {2}, {.gpu = 0}}, std::move(owner)), {});
   dense = {};
   EXPECT_TRUE(read_at_release);
+}
+
+TEST_F(Stall, ALoanKeepsItsBlockForWorkThatWasQueuedBeforeItWasDropped) {
+  Transfer transfer(gpu, "camera");
+  const auto pixels = noise(64, 1);
+  Frame frame = transfer.copy(Frame(gray(64, 1, pixels.data())));
+  frame.wait();
+  const void* const address = frame.view().planes[0].data;
+  const std::weak_ptr<const void> block = frame.owner();
+  auto loan = lend(gpu, std::exchange(frame, {}), stream->handle());
+
+  gpu->stalled = true;
+  stream->copy(memory.data(), address, 64);
+  loan.reset();
+  collect_loans();
+  EXPECT_FALSE(block.expired());
+  EXPECT_FALSE(gpu->hung()) << "dropping the loan waited for the stream";
+
+  gpu->stalled = false;
+  while (!block.expired()) std::this_thread::yield();
+  EXPECT_THAT(std::span(memory.data(), 64), testing::ElementsAreArray(pixels));
 }
 
 TEST_F(Stall, AThreadWaitsForALaneOnlyUntilItsDeadline) {

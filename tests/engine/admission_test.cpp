@@ -273,6 +273,16 @@ TEST_F(UnderLoad, AModelThatGetsThreeTimesSlowerRaisesTheAlarmUntilItRecovers) {
   EXPECT_NEAR(traffic.latency.gpu.percentile(1), 6, 0.06);
 }
 
+TEST_F(UnderLoad, AnExportWithAFixedBatchIsJudgedByItsWarmUpToo) {
+  const Runtime& runtime = start(1, {.health = {.slowdown_time = 40ms}});
+  backend().network_ms = 2;
+  const Engine engine = runtime.load(relu_model({4, 3, 4, 4}).save(path_), {.head = Head::raw});
+  backend().network_ms = 6;
+  while (runtime.health().alarms.empty()) engine.infer(std::vector(3, frame_));
+  EXPECT_THAT(runtime.health().alarms.at(0).evidence,
+              testing::IsSupersetOf({Pair("ratio", 3), Pair("batch_size", 4)}));
+}
+
 TEST_F(UnderLoad, AnErrorInMidRequestGivesItsPermitBack) {
   start(1, {.batches_in_flight = 1});
   const Engine& engine = load("fake");

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
-#include "backend/backend.hpp"
+#include "backend/deliver.hpp"
 
 namespace framewell::test {
 
@@ -41,7 +42,8 @@ class FakeBackend final : public Backend {
  private:
   class FakeSlot final : public Slot {
    public:
-    FakeSlot(FakeBackend& backend, int index) : backend_(backend), index_(index) {}
+    FakeSlot(FakeBackend& backend, int index, std::shared_ptr<OutputPool> pool)
+        : backend_(backend), index_(index), pool_(std::move(pool)) {}
 
     void run(std::span<const FrameJob> jobs) override {
       backend_.on_run({index_, true, static_cast<int>(jobs.size())});
@@ -54,13 +56,31 @@ class FakeBackend final : public Backend {
     void run(std::span<const TensorJob> jobs) override {
       backend_.last_tensor = jobs.back().inputs[0].tensor.view().data;
       backend_.on_run({index_, false, static_cast<int>(jobs.size())});
+      const auto stays = [](const TensorJob& job) { return job.destination.on_gpu != nullptr; };
+      if (std::ranges::any_of(jobs, stays)) return deliver_inputs(jobs);
       for (const TensorJob& job : jobs) job.result->outputs["y"] = job.inputs[0].tensor;
       if (backend_.mixes_rows) jobs.back().result->outputs = jobs.front().result->outputs;
     }
 
    private:
+    void deliver_inputs(std::span<const TensorJob> jobs) {
+      std::vector<std::byte> batch;
+      std::vector<Recipient> recipients;
+      for (const TensorJob& job : jobs) {
+        TensorView view = job.inputs[0].tensor.view();
+        view.location = {};
+        std::ranges::copy(Tensor(view).bytes(), std::back_inserter(batch));
+        recipients.push_back({job.result, &job.destination});
+      }
+      const Tensor& first = jobs.front().inputs[0].tensor;
+      const BatchOutput output{"y", {first.type(), first.shape(), batch.data()}};
+      Transfer transfer(backend_.host, "fake");
+      deliver({&output, 1}, recipients, *backend_.host->make_stream(), *pool_, transfer);
+    }
+
     FakeBackend& backend_;
     int index_;
+    std::shared_ptr<OutputPool> pool_;
   };
 
   class FakeExecutable final : public Executable {
@@ -70,7 +90,10 @@ class FakeBackend final : public Backend {
           max_items_(compilation.buckets.back()),
           weights_(
               backend.host->allocate(program_bytes, {compilation.name, MemoryPurpose::weights})) {
-      for (int index = 0; index < compilation.slots; ++index) slots_.emplace_back(backend, index);
+      const auto pool = std::make_shared<OutputPool>(backend.host, compilation.name);
+      for (int index = 0; index < compilation.slots; ++index) {
+        slots_.emplace_back(backend, index, pool);
+      }
     }
 
     Slot& slot(int index) override { return slots_.at(index); }

@@ -51,6 +51,31 @@ TEST_F(SeveralGpus, HostRequestsGoToTheLeastLoadedWhicheverModelLoadsIt) {
   EXPECT_EQ(runtime().upload(frame_).view().location.gpu, 1);
 }
 
+TEST_F(SeveralGpus, AHostRequestIsRefusedOnlyOnceEveryQueueIsFull) {
+  start(2);
+  const Engine& other = load("other");
+  const Engine& engine = load("fake", {.max_queue = 2});
+  hold_batches(0);
+  hold_batches(1);
+  std::vector<std::future<Result>> futures;
+  for (const int gpu : {0, 0, 1, 1}) {
+    futures.push_back(engine.submit(frame_on(gpu)));
+    gate_.wait_until_holding(++held_);
+  }
+  // GPU 0 stays the less loaded, even with its queue full.
+  for (int i = 0; i < 10; ++i) futures.push_back(other.submit(frame_on(1)));
+  futures.push_back(engine.submit(frame_));
+  auto regions = engine.submit(frame_, std::vector<Box>(2, {0, 0, 2, 2}));
+  auto bound = engine.submit(frame_on(0));
+  futures.push_back(engine.submit(frame_));
+  auto last = engine.submit(frame_);
+  gate_.open();
+  for (auto& future : futures) EXPECT_EQ(outcome(future), std::nullopt);
+  for (const Result& result : regions.get()) EXPECT_FALSE(result.error);
+  EXPECT_EQ(outcome(bound), ErrorCode::queue_full);
+  EXPECT_EQ(outcome(last), ErrorCode::queue_full);
+}
+
 TEST_F(SeveralGpus, OneThatIsStuckDoesNotLookIdleOnceItsRequestsHaveExpired) {
   start(2);
   const Engine& engine = load("fake");

@@ -15,6 +15,14 @@ std::vector<Result*> results_of(std::span<const Job> jobs) {
   return results;
 }
 
+template <typename Job>
+std::vector<Recipient> recipients_of(std::span<const Job> jobs) {
+  std::vector<Recipient> recipients;
+  recipients.reserve(jobs.size());
+  for (const Job& job : jobs) recipients.push_back({job.result, &job.destination});
+  return recipients;
+}
+
 }  // namespace
 
 ImageTarget image_target(const Network& network, const VisionSpec& vision, void* data) {
@@ -34,6 +42,8 @@ GraphSlot::GraphSlot(const Network& network, const Compilation& compilation, int
                      Transfer& transfer, const Log& log)
     : network_(network),
       transfer_(transfer),
+      output_pool_(compilation.commons->share<OutputPool>(
+          "outputs", [&] { return std::make_shared<OutputPool>(network.gpu, network.name); })),
       vision_(compilation.vision),
       turns_(compilation.commons->share<Turns>(fmt::format("slot {}", index),
                                                [] { return std::make_shared<Turns>(); })),
@@ -111,7 +121,7 @@ void GraphSlot::enqueue_tensors(int bucket) {
   timer_.mark(arena_.stream(), inferred);
 }
 
-/// After a failure the stream may still read the jobs' inputs, which their callers get back.
+/// After a failure the stream may still use the jobs' inputs and outputs, which would be reused.
 template <typename Job, typename Work>
 void GraphSlot::guarded(std::span<const Job> jobs, Replay& replay, Work work) {
   const Current current(*network_.gpu);
@@ -153,7 +163,7 @@ void GraphSlot::run(std::span<const FrameJob> jobs) {
     } else if (text_map_) {
       collect_lines(requests, results);
     } else {
-      download_outputs(results, frames_per_item_);
+      deliver_outputs(recipients_of(jobs), frames_per_item_);
     }
     report_times(results, head_.has_value());
   });
@@ -179,9 +189,8 @@ void GraphSlot::run(std::span<const TensorJob> jobs) {
     arena_.fill_inputs(static_cast<int>(jobs.size()), bucket);
     replay.launch_only();
 
-    const std::vector<Result*> results = results_of(jobs);
-    download_outputs(results, 1);
-    report_times(results, false);
+    deliver_outputs(recipients_of(jobs), 1);
+    report_times(results_of(jobs), false);
   });
 }
 
@@ -211,9 +220,8 @@ void GraphSlot::collect_lines(std::span<const HeadRequest> requests,
   for (Result* result : results) result->timing.head_ms = taken;
 }
 
-void GraphSlot::download_outputs(std::span<Result* const> results, std::int64_t per_item) {
-  // Waits here, where it holds none of the staging that other threads upload through.
-  arena_.stream().finish();
+void GraphSlot::deliver_outputs(std::span<const Recipient> jobs, std::int64_t per_item) {
+  std::vector<BatchOutput> outputs;
   const graph::Program& program = network_.program;
   for (std::size_t index = 0; index < program.outputs.size(); ++index) {
     const graph::View& view = program.outputs[index];
@@ -224,18 +232,9 @@ void GraphSlot::download_outputs(std::span<Result* const> results, std::int64_t 
            to_string(shape), per_item);
     }
     if (per_item > 1) shape[0] = 1;
-
-    // One copy for the batch; the results share it.
-    const std::int64_t size = checked_bytes(type, shape);
-    const std::int64_t total = size * std::ssize(results);
-    const std::shared_ptr<std::byte[]> bytes(new std::byte[total]);
-    transfer_.download(arena_.stream(), arena_.address(view),
-                       {bytes.get(), static_cast<std::size_t>(total)});
-    for (std::int64_t i = 0; i < std::ssize(results); ++i) {
-      results[i]->outputs[network_.output_names[index]] =
-          Tensor({.type = type, .shape = shape, .data = bytes.get() + i * size}, bytes);
-    }
+    outputs.push_back({network_.output_names[index], {type, shape, arena_.address(view)}});
   }
+  deliver(outputs, jobs, arena_.stream(), *output_pool_, transfer_);
 }
 
 void GraphSlot::report_times(std::span<Result* const> results, bool with_head) const {

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "backend/deliver.hpp"
 #include "cuda/backend/arena.hpp"
 #include "cuda/heads/head_stage.hpp"
 #include "cuda/runtime/replay.hpp"
@@ -36,14 +37,15 @@ class GraphSlot final : public Slot {
   void enqueue_frames(int bucket);
   void enqueue_tensors(int bucket);
   void collect_lines(std::span<const HeadRequest> requests, std::span<Result* const> results);
-  /// Gives each result its share of the outputs, `per_item` results to an item.
-  void download_outputs(std::span<Result* const> results, std::int64_t per_item);
+  /// Gives each job its share of the outputs, `per_item` jobs to an item.
+  void deliver_outputs(std::span<const Recipient> jobs, std::int64_t per_item);
   void report_times(std::span<Result* const> results, bool with_head) const;
   template <typename Job, typename Work>
   void guarded(std::span<const Job> jobs, Replay& replay, Work work);
 
   const Network& network_;
   Transfer& transfer_;
+  std::shared_ptr<OutputPool> output_pool_;
   std::optional<VisionSpec> vision_;
   int frames_per_item_ = 1;
   std::optional<DeviceTensor> second_input_;

@@ -38,7 +38,10 @@ class Survey {
   Extents run(std::span<const Job> jobs) {
     std::vector<Result> results(jobs.size());
     std::vector<Job> copies(jobs.begin(), jobs.end());
-    for (std::size_t i = 0; i < jobs.size(); ++i) copies[i].result = &results[i];
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      copies[i].result = &results[i];
+      copies[i].destination = {};
+    }
     executable_->slot(0).run(std::span<const Job>(copies));
     return read(results.front());
   }

@@ -50,6 +50,16 @@ TEST_P(GpuOverflowIn, IsMendedOnTheRequestThatMeetsIt) {
 INSTANTIATE_TEST_SUITE_P(Cuda, GpuOverflowIn, testing::ValuesIn(overflow_cases()),
                          testing::PrintToStringParamName());
 
+TEST_F(GpuOverflow, IsMendedInOutputsThatStayOnTheGpu) {
+  const Engine engine = load(overflow_cases()[0].model());
+  const Tensor x = random_tensor({3, 8, 6, 6}, 1, -overflowing, overflowing);
+  const Tensor y = engine.infer(NamedTensors{{"x", x}}, {.gpu_outputs = true}).outputs.at("y");
+  ASSERT_TRUE(y.view().location.on_gpu());
+  const auto values = download<float>(y.view().data, element_count(y.shape()));
+  EXPECT_LE(error_of({.outputs = {{"y", tensor_of(y.type(), y.shape(), values)}}}, x), 5e-3);
+  EXPECT_THAT(engine.stats().float32_layers, testing::Not(testing::IsEmpty()));
+}
+
 TEST_F(GpuOverflow, IsNotWhatACallersNanIs) {
   const Engine engine = load(overflow_cases()[0].model());
   std::vector<float> values = elements_of<float>(random_tensor({2, 8, 6, 6}, 0));
