@@ -41,7 +41,7 @@ struct PackItem {
   /// Of the same format and size. The `frame` codec predicts from it, so unpacking needs it too.
   Frame previous;
   BytesView bytes;
-  double time = 0;  ///< Kept in the record, as is the index. See SourceFrame.
+  double time = 0;  ///< In seconds. Kept in the record, as is the index.
   std::int64_t index = 0;
   OutputBytes output;  ///< Of packed_bound() bytes or more.
 };
@@ -49,7 +49,8 @@ struct PackItem {
 /// A record, and the room for its contents: `frame`, or else `bytes`.
 struct UnpackItem {
   BytesView record;  ///< It may reach past the record's end.
-  /// What a predicted record was packed against. It may be an earlier item's output.
+  /// What a predicted record was packed against. It may be this item's output, or an
+  /// earlier one's.
   Frame previous;
   OutputFrame frame;
   OutputBytes bytes;  ///< A frame's planes follow one another here, with no padding.
@@ -64,7 +65,7 @@ struct RecordInfo {
   std::int64_t packed_bytes = 0;
   std::int64_t unpacked_bytes = 0;
   std::optional<FrameView> frame;  ///< With no planes. Unset for bytes.
-  double time = 0;
+  double time = 0;                 ///< In seconds.
   std::int64_t index = 0;
 };
 
@@ -88,9 +89,11 @@ class FRAMEWELL_API PackJob {
   PackResult wait() const;
 
   class Impl;
-  explicit PackJob(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
 
  private:
+  friend class Packer;
+  explicit PackJob(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
+
   std::shared_ptr<Impl> impl_;
 };
 
@@ -109,9 +112,9 @@ FRAMEWELL_API std::int64_t packed_bound(std::int64_t bytes, const PackOptions& o
 /// memory, so repeated calls allocate none. Copies share it, and calls from several threads take
 /// turns. Records in GPU memory start at multiples of 16 bytes, and their sizes are such multiples.
 ///
-/// A batch with a host output is done on return. Any other is queued on its first output's stream.
-/// Either way the work follows what each GPU buffer's stream holds, that stream's later work
-/// follows it, and host inputs are free on return. GPU buffers must live until the job is done.
+/// A batch with a host output is done on return; any other is only queued. Either way the work
+/// follows what each GPU buffer's stream holds, that stream's later work follows it, and host
+/// inputs are free on return. GPU buffers must live until the job is done.
 class FRAMEWELL_API Packer {
  public:
   explicit Packer(const Runtime& runtime, const PackerOptions& options = {});
@@ -120,19 +123,18 @@ class FRAMEWELL_API Packer {
   PackJob pack(std::span<const PackItem> items, const PackOptions& options = {}) const;
   PackJob unpack(std::span<const UnpackItem> items, const UnpackOptions& options = {}) const;
 
-  /// Reads only the header, but for another program's LZ4 or Zstandard that does not give its size.
+  /// Reads only the header, but for another program's LZ4 or Zstandard, which it may decode.
   /// Throws ErrorCode::damaged_data, or `unsupported` for a later version of the format.
   RecordInfo describe(const BytesView& record) const;
 
   /// One record at a time. These wait, and throw any failure.
-  std::vector<std::byte> pack(const Frame& frame, const PackOptions& options = {}) const;
-  std::vector<std::byte> pack(const BytesView& bytes, const PackOptions& options = {}) const;
+  std::vector<std::byte> pack_frame(const Frame& frame, const PackOptions& options = {}) const;
+  std::vector<std::byte> pack_bytes(const BytesView& bytes, const PackOptions& options = {}) const;
   /// Into the packer's own memory, on its device.
   Frame unpack_frame(const BytesView& record, const Frame& previous = {}) const;
   std::vector<std::byte> unpack_bytes(const BytesView& record) const;
 
   class Impl;
-  explicit Packer(std::shared_ptr<Impl> impl) : impl_(std::move(impl)) {}
 
  private:
   std::shared_ptr<Impl> impl_;

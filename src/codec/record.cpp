@@ -6,6 +6,7 @@
 
 #include <framewell/limits.hpp>
 
+#include "codec/chunks/layout.hpp"
 #include "core/fail.hpp"
 #include "core/pick.hpp"
 #include "core/pixel_layout.hpp"
@@ -54,7 +55,8 @@ bool is_sound(const Header& header) {
          header.packed_bytes <= 2 * limits::pack_bytes &&
          header.packed_bytes % record_alignment == 0 && header.unpacked_bytes >= 0 &&
          header.unpacked_bytes <= limits::pack_bytes &&
-         (header.format == 0 ? !frame_codec : picture_is_sound(header));
+         (header.format == 0 ? !frame_codec : picture_is_sound(header)) &&
+ (frame_codec || has_sound_chunks(header));
 }
 
 }  // namespace
@@ -72,6 +74,20 @@ Error error_for(Fault fault) {
   if (fault == Fault::later_version) return {ErrorCode::unsupported, text};
   return {fault >= Fault::other_contents ? ErrorCode::invalid_argument : ErrorCode::damaged_data,
           text};
+}
+
+void set_picture(Header& header, const FrameView& view) {
+  header.format = static_cast<int>(view.format) + 1;
+  header.width = view.width;
+  header.height = view.height;
+  header.unpacked_bytes = dense_bytes(view);
+  header.matrix = static_cast<int>(view.matrix);
+  header.range = static_cast<int>(view.range);
+  header.orientation = view.rotation / 90 + (view.mirrored ? 4 : 0);
+  header.bits = view.bits;
+  if (!picture_is_sound(header)) {
+    fail(ErrorCode::invalid_argument, "a frame's colour matrix or range is not one that exists");
+  }
 }
 
 Header read_header(std::span<const std::byte> record) {

@@ -62,6 +62,9 @@ enum class Fault : std::int32_t {
 
 Error error_for(Fault fault);
 
+/// Sets all that a header says of a frame.
+void set_picture(Header& header, const FrameView& view);
+
 /// Checks the header of a record in host memory, of which the rest need not be there. Throws.
 Header read_header(std::span<const std::byte> record);
 RecordInfo info_of(const Header& header);

@@ -69,6 +69,15 @@ void check_placement(const Device& device, const Frame& frame) {
   }
 }
 
+void check_placement(const Device& device, const BytesView& view) {
+  if (view.size < 0 || (view.size > 0 && view.data == nullptr)) {
+    fail(ErrorCode::invalid_argument, "a buffer of {} bytes {}", view.size,
+         view.size < 0 ? "cannot be" : "has a null pointer");
+  }
+  check_reach(device, "buffer", view.location);
+  if (view.size > 0) check_bytes(device, "buffer", view.location, view.data, {0, view.size - 1});
+}
+
 void check_placement(const Device& device, const TensorView& view) {
   check_reach(device, "tensor", view.location);
   if (element_count(view.shape) == 0) return;

@@ -16,6 +16,7 @@ Extent extent_of(const TensorView& view);
 /// These throw unless the bytes lie where their Location says, and the device can read them there.
 /// A wrong pointer would otherwise crash the process, or lose the GPU for every other caller.
 void check_placement(const Device& device, const Frame& frame);
+void check_placement(const Device& device, const BytesView& view);
 void check_placement(const Device& device, const TensorView& view);
 inline void check_placement(const Device& device, const Tensor& tensor) {
   check_placement(device, tensor.view());

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "backend/backend.hpp"
+#include "codec/kit.hpp"
 
 namespace framewell {
 
@@ -12,6 +13,7 @@ struct Accelerator {
   /// One for all models, since each pair of cuDNN and cuBLAS handles leaves 39 KB of heap behind.
   std::shared_ptr<Backend> cuda;
   std::string uuid;
+  codec::Kit codecs;
 };
 
 /// What a runtime runs on.

@@ -15,7 +15,7 @@ Warper::Warper(const Runtime& runtime, const WarperOptions& options) {
   }
   const std::shared_ptr<Device>& device = Runtime::Impl::of(runtime).hardware.best();
   const int useful =
-      std::min(os::core_count(), device->is_gpu() ? warp::Courier::max_threads : INT32_MAX);
+      std::min(os::core_count(), device->is_gpu() ? Courier::max_threads : INT32_MAX);
   auto team =
       std::make_shared<Team>(options.threads == 0 ? useful : std::min(options.threads, useful));
   std::unique_ptr<warp::Kernels> kernels = device->is_gpu()

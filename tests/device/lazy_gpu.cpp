@@ -1,7 +1,5 @@
 #include "device/lazy_gpu.hpp"
 
-#include "device/device_suite.hpp"
-
 namespace framewell::test {
 namespace {
 
@@ -46,14 +44,7 @@ class LazyStream final : public Stream {
   std::vector<std::shared_ptr<const void>> held_;
 };
 
-std::shared_ptr<Device> make_lazy_gpu(std::shared_ptr<Ledger> ledger) {
-  return std::make_shared<LazyGpu>(std::move(ledger));
-}
-
 }  // namespace
-
-INSTANTIATE_TEST_SUITE_P(Host, DeviceSuite, testing::Values(make_host_device));
-INSTANTIATE_TEST_SUITE_P(LazyGpu, DeviceSuite, testing::Values(make_lazy_gpu));
 
 std::unique_ptr<Stream> LazyGpu::make_stream() { return std::make_unique<LazyStream>(*this); }
 std::unique_ptr<Event> LazyGpu::make_event() { return std::make_unique<LazyEvent>(*this); }

@@ -111,5 +111,13 @@ TEST_F(Stall, AThreadWaitsForALaneOnlyUntilItsDeadline) {
   EXPECT_EQ(allocations(*ledger), reserved);
 }
 
+std::shared_ptr<Device> make_lazy_gpu(std::shared_ptr<Ledger> ledger) {
+  return std::make_shared<LazyGpu>(std::move(ledger));
+}
+
 }  // namespace
+
+INSTANTIATE_TEST_SUITE_P(Host, DeviceSuite, testing::Values(make_host_device));
+INSTANTIATE_TEST_SUITE_P(LazyGpu, DeviceSuite, testing::Values(make_lazy_gpu));
+
 }  // namespace framewell::test

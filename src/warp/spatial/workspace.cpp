@@ -1,7 +1,5 @@
 #include "warp/spatial/workspace.hpp"
 
-#include <map>
-
 #include "warp/spatial/operands.hpp"
 #include "warp/spatial/sampling.hpp"
 
@@ -22,43 +20,15 @@ Workspace::Workspace(std::shared_ptr<Device> device, std::shared_ptr<Team> team,
       team_(std::move(team)),
       kernels_(std::move(kernels)),
       courier_(*device_, *team_, {ledger_owner, MemoryPurpose::staging}),
-      mark_(device_->make_event()),
-      done_(device_->make_event()),
-      own_stream_(device_->make_stream()) {}
-
-Workspace::~Workspace() { device_->settle(*done_); }
+      sequencer_(device_) {}
 
 void Workspace::order(std::span<const TensorView> arrays, const std::function<void()>& queue) {
-  std::map<void*, std::unique_ptr<Stream>> callers;
-  bool staged = false;
-  for (const TensorView& view : arrays) {
-    if (!view.location.on_gpu()) {
-      staged = true;
-    } else if (auto& stream = callers[view.location.stream]; !stream) {
-      stream = device_->borrow_stream(view.location.stream);
-    }
-  }
-  // Staging has threads, to which a caller's per-thread stream would mean another stream.
-  stream_ = staged ? own_stream_.get() : callers[arrays[0].location.stream].get();
-  stream_->wait(*done_);
-  for (const auto& [handle, stream] : callers) {
-    if (stream.get() == stream_) continue;
-    stream->record(*mark_);
-    stream_->wait(*mark_);
-  }
-  const auto hand_back = [&] {
-    stream_->record(*done_);
-    for (const auto& [handle, stream] : callers) {
-      if (stream.get() != stream_) stream->wait(*done_);
-    }
-  };
-  try {
+  std::vector<Location> locations;
+  for (const TensorView& view : arrays) locations.push_back(view.location);
+  sequencer_.run(locations, [&](Stream& stream) {
+    stream_ = &stream;
     queue();
-  } catch (...) {
-    hand_back();
-    throw;
-  }
-  hand_back();
+  });
 }
 
 bool Workspace::needs_twin(const TensorView& view) const {

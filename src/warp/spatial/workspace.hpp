@@ -1,6 +1,7 @@
 #pragma once
 
-#include "warp/spatial/courier.hpp"
+#include "device/courier.hpp"
+#include "device/sequencer.hpp"
 #include "warp/spatial/kernels.hpp"
 #include "warp/spatial/route.hpp"
 
@@ -11,14 +12,10 @@ class Workspace {
  public:
   Workspace(std::shared_ptr<Device> device, std::shared_ptr<Team> team,
             std::unique_ptr<Kernels> kernels);
-  Workspace(const Workspace&) = delete;
-  Workspace& operator=(const Workspace&) = delete;
-  ~Workspace();
 
   const Device& device() const noexcept { return *device_; }
 
-  /// Calls `queue`, the only place for the functions below. What it queues follows the last call's
-  /// work and the arrays' streams, and those follow it. The first array is the output.
+  /// Calls `queue`, the only place for the functions below. See Sequencer::run.
   void order(std::span<const TensorView> arrays, const std::function<void()>& queue);
 
   /// These give the array itself where the device can use it, and else its twin.
@@ -54,9 +51,7 @@ class Workspace {
   Buffer spare_;
   std::array<FieldSlot, limits::warp_bends> fields_;
   Courier courier_;
-  std::unique_ptr<Event> mark_;
-  std::unique_ptr<Event> done_;  ///< After all work so far.
-  std::unique_ptr<Stream> own_stream_;
+  Sequencer sequencer_;
   Stream* stream_ = nullptr;  ///< Of the call in progress.
 };
 

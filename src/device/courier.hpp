@@ -5,7 +5,7 @@
 #include "core/team.hpp"
 #include "device/staging.hpp"
 
-namespace framewell::warp {
+namespace framewell {
 
 /// A dense twin of a host array, with its axes in the same order in memory: so an array in
 /// Fortran's order crosses as fast as one in C's.
@@ -36,4 +36,4 @@ class Courier {
   std::vector<std::array<Staging, 2>> chunks_;
 };
 
-}  // namespace framewell::warp
+}  // namespace framewell

@@ -1,4 +1,4 @@
-#include "warp/spatial/courier.hpp"
+#include "device/courier.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -6,7 +6,7 @@
 #include "core/shape.hpp"
 #include "device/packing.hpp"
 
-namespace framewell::warp {
+namespace framewell {
 namespace {
 
 /// The slowest first.
@@ -84,4 +84,4 @@ void Courier::download(Stream& stream, const std::byte* twin, const TensorView& 
   });
 }
 
-}  // namespace framewell::warp
+}  // namespace framewell
