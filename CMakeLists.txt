@@ -25,7 +25,9 @@ if(FRAMEWELL_CUDA)
 endif()
 include(cmake/targets.cmake)
 
-set(host_folders core device graph schedule monitor health warp heads codec video backend engine pipeline)
+add_subdirectory(src/text)
+set(host_folders core device graph schedule monitor health warp heads codec video backend engine
+    pipeline json)
 foreach(folder IN LISTS host_folders)
   add_subdirectory(src/${folder})
 endforeach()

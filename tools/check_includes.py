@@ -8,6 +8,7 @@ from pathlib import Path
 # What each folder of src/ stands on. It may include these, and whatever they may.
 LAYERS: dict[str, list[str]] = {
     "core": [],
+    "text": [],
     "device": ["core"],
     "graph": ["core"],
     "schedule": ["core"],
@@ -21,6 +22,8 @@ LAYERS: dict[str, list[str]] = {
     "cuda": ["backend", "codec"],
     "engine": ["backend", "health", "schedule", "video"],
     "pipeline": ["engine"],
+    "json": ["text"],
+    "capi": ["text"],
 }
 SOURCE_FOLDERS = ["include", "src", "apps", "examples", "bench", "tests", "fuzz"]
 SEARCH_PATH = ["include", "src", "tests", "apps", "."]
@@ -53,7 +56,7 @@ def may_include(folder: str, other: str) -> bool:
         return other in layers_below(folder.removeprefix("src/"))
     if folder.startswith("tests/") or folder == "fuzz":
         return other not in CUDA_FOLDERS or folder in CUDA_FOLDERS
-    return False
+    return folder == "apps/cli" and other == "src/text"
 
 
 def fault_in_include(root: Path, path: Path, header: str) -> str | None:

@@ -4,8 +4,7 @@ file(GLOB base CONFIGURE_DEPENDS io/*.cpp monitor/*.cpp dispatch.cpp shared_flag
 add_library(framewell_cli_base STATIC ${base})
 target_include_directories(framewell_cli_base
                            PUBLIC "${PROJECT_SOURCE_DIR}/apps" "${PROJECT_SOURCE_DIR}/include")
-target_link_libraries(framewell_cli_base PUBLIC fmt::fmt Threads::Threads
-                      PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(framewell_cli_base PUBLIC framewell_text PRIVATE CLI11::CLI11)
 
 # All but the entry points, so that tests can link the parts.
 file(GLOB_RECURSE commands CONFIGURE_DEPENDS *.cpp)
@@ -21,9 +20,10 @@ set_target_properties(framewell_all_commands PROPERTIES OUTPUT_NAME framewell_co
 target_link_libraries(framewell_all_commands PRIVATE framewell_commands)
 target_link_options(framewell_all_commands PRIVATE LINKER:--no-undefined)
 
-# Of the video folder it takes only the hiding of passwords, so FFmpeg is not needed.
+# Of the video folder, which JSON brings, it takes only the hiding of passwords, so FFmpeg is not
+# needed.
 add_executable(framewell_cli main.cpp)
 set_target_properties(framewell_cli PROPERTIES OUTPUT_NAME framewell)
-target_link_libraries(framewell_cli PRIVATE framewell_cli_base framewell::monitor framewell_video)
+target_link_libraries(framewell_cli PRIVATE framewell_cli_base framewell::monitor framewell_json)
 target_link_options(framewell_cli PRIVATE LINKER:--as-needed)
 add_dependencies(framewell_cli framewell_all_commands)

@@ -3,11 +3,12 @@
 #include "cli/commands.hpp"
 #include "cli/input_files.hpp"
 #include "cli/io/file_names.hpp"
-#include "cli/io/json.hpp"
 #include "cli/io/npy.hpp"
 #include "cli/io/output.hpp"
+#include "cli/io/text.hpp"
 #include "cli/load.hpp"
 #include "cli/model_inputs.hpp"
+#include "text/json.hpp"
 
 namespace framewell::cli {
 namespace {

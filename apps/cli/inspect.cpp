@@ -1,9 +1,13 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/core.h>
+
+#include <framewell/json.hpp>
+
 #include "cli/commands.hpp"
-#include "cli/io/json.hpp"
 #include "cli/io/output.hpp"
+#include "cli/io/text.hpp"
 
 namespace framewell::cli {
 namespace {
@@ -14,49 +18,6 @@ constexpr std::size_t title_width = 10;
 
 bool runs_on_cuda(const ModelInfo& info) {
   return info.unsupported_operators.empty() && info.why_not_cuda.empty();
-}
-
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
-Json tensor_json(const TensorInfo& tensor) {
-  return Json::object({{"name", tensor.name},
-                       {"type", to_string(tensor.type)},
-                       {"shape", Json::array(tensor.shape)}});
-}
-
-Json node_json(const UnsupportedNode& node) {
-  return Json::object({{"name", node.name}, {"operator", node.op}, {"reason", node.reason}});
-}
-
-Json preparation_json(const InputOptions& input) {
-  return Json::object({{"width", input.width.value()},
-                       {"height", input.height.value()},
-                       {"resize", to_string(input.resize.value())},
-                       {"order", to_string(input.order.value())},
-                       {"scale", input.scale.value()},
-                       {"mean", Json::array(input.mean.value())},
-                       {"std", Json::array(input.deviation.value())},
-                       {"padding", input.padding.value()}});
-}
-
-Json report_json(const ModelInfo& info) {
-  Json metadata = Json::object();
-  for (const auto& [key, value] : info.metadata) metadata.add(key, value);
-  Json cuda = Json::object({{"supported", runs_on_cuda(info)},
-                            {"unsupported_operators", Json::array(info.unsupported_operators)}});
-  if (!info.why_not_cuda.empty()) cuda.add("reason", info.why_not_cuda);
-  if (!runs_on_cuda(info))
-    cuda.add("unsupported_nodes", Json::array(info.unsupported_nodes, node_json));
-  return Json::object({{"name", info.name},
-                       {"opset", info.opset},
-                       {"inputs", Json::array(info.inputs, tensor_json)},
-                       {"outputs", Json::array(info.outputs, tensor_json)},
-                       {"head", info.head ? Json(to_string(*info.head)) : Json()},
-                       {"labels", Json::array(info.labels)},
-                       {"preparation", info.input ? preparation_json(*info.input) : Json()},
-                       {"why_no_frames", text_or_null(info.why_no_frames)},
-                       {"cuda", cuda},
-                       {"metadata", metadata}});
 }
 
 using Lines = std::vector<std::string>;
@@ -143,7 +104,7 @@ std::string report_text(const ModelInfo& info) {
 
 ExitStatus inspect_command(const InspectOptions& options, Console& /*console*/) {
   const ModelInfo info = inspect(options.model_path, options.model);
-  Output().write(options.json ? report_json(info).line() : report_text(info));
+  Output().write(options.json ? to_json(info) + '\n' : report_text(info));
   return ExitStatus::done;
 }
 

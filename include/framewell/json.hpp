@@ -29,11 +29,17 @@ FRAMEWELL_API std::string to_json(const Snapshot& snapshot);
 /// As "memory" in the summary of `framewell run`.
 FRAMEWELL_API std::string to_json(const MemoryReport& memory);
 
-/// The members of these have their names in C++, with a unit where they lack one.
+/// Its "p50", "p90", "p99" and "max", as there.
+FRAMEWELL_API std::string to_json(const Histogram& durations);
+
+/// These name their members as C++ does, with a unit where that has none. The host's "gpu" is null.
 FRAMEWELL_API std::string to_json(const OwnMemory& memory);
 FRAMEWELL_API std::string to_json(const Health& health);
 FRAMEWELL_API std::string to_json(const HealthEvent& event);
 FRAMEWELL_API std::string to_json(const EngineStats& stats);
 FRAMEWELL_API std::string to_json(const SourceInfo& source);
+FRAMEWELL_API std::string to_json(const ReplayHealth& replay);
+/// Its "error" is a code's name, and "message" is that error's.
+FRAMEWELL_API std::string to_json(const Clip& clip);
 
 }  // namespace framewell

@@ -11,9 +11,9 @@
 #include "cli/draw/annotate.hpp"
 #include "cli/draw/caption.hpp"
 #include "cli/draw/font.hpp"
-#include "cli/io/json.hpp"
 #include "cli/run/health_line.hpp"
 #include "cli/run/scoreboard.hpp"
+#include "text/json.hpp"
 
 namespace framewell::cli {
 namespace {

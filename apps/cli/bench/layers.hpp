@@ -5,7 +5,8 @@
 
 #include <framewell/model.hpp>
 
-#include "cli/io/json.hpp"
+#include "cli/io/text.hpp"
+#include "text/json.hpp"
 
 namespace framewell::cli {
 

@@ -6,8 +6,9 @@
 
 #include <framewell/engine.hpp>
 
-#include "cli/io/json.hpp"
+#include "cli/io/text.hpp"
 #include "cli/options.hpp"
+#include "text/json.hpp"
 
 namespace framewell::cli {
 

@@ -4,7 +4,8 @@
 
 #include <framewell/check.hpp>
 
-#include "cli/io/json.hpp"
+#include "cli/io/text.hpp"
+#include "text/json.hpp"
 
 namespace framewell::cli {
 

@@ -3,65 +3,13 @@
 #include <array>
 #include <ctime>
 
+#include <fmt/core.h>
+
+#include "cli/io/text.hpp"
 #include "cli/monitor/figures.hpp"
 
 namespace framewell::cli {
 namespace {
-
-Json memory_json(const GpuMemory& memory) {
-  return Json::object({{"total_bytes", json_or_null(memory.total)},
-                       {"reserved_bytes", json_or_null(memory.reserved)},
-                       {"used_bytes", json_or_null(memory.used)},
-                       {"free_bytes", json_or_null(memory.free)}});
-}
-
-Json use_json(const GpuUse& use) {
-  return Json::object({{"cores", json_or_null(use.cores)},
-                       {"memory", json_or_null(use.memory)},
-                       {"decoder", json_or_null(use.decoder)},
-                       {"encoder", json_or_null(use.encoder)}});
-}
-
-Json process_json(const GpuProcess& process) {
-  return Json::object(
-      {{"id", process.id},
-       {"local", process.local},
-       {"user", json_or_null(process.user)},
-       {"command", process.command ? Json::array(redacted_command(*process.command)) : Json()},
-       {"container", json_or_null(process.container)},
-       {"compute", process.compute},
-       {"graphics", process.graphics},
-       {"mig_instance", json_or_null(process.mig_instance)},
-       {"memory_bytes", json_or_null(process.memory)},
-       {"use_percent", use_json(process.use)}});
-}
-
-Json instance_json(const MigInstance& instance) {
-  return Json::object({{"id", json_or_null(instance.id)},
-                       {"name", json_or_null(instance.name)},
-                       {"uuid", json_or_null(instance.uuid)},
-                       {"memory", memory_json(instance.memory)}});
-}
-
-Json gpu_json(const GpuStatus& gpu) {
-  const auto name = [](Slowdown reason) { return to_string(reason); };
-  return Json::object(
-      {{"index", gpu.index},
-       {"name", json_or_null(gpu.name)},
-       {"uuid", json_or_null(gpu.uuid)},
-       {"fault", gpu.fault.empty() ? Json() : Json(gpu.fault)},
-       {"memory", memory_json(gpu.memory)},
-       {"use_percent", use_json(gpu.use)},
-       {"celsius", json_or_null(gpu.celsius)},
-       {"watts", json_or_null(gpu.watts)},
-       {"watts_limit", json_or_null(gpu.watts_limit)},
-       {"core_megahertz", json_or_null(gpu.core_megahertz)},
-       {"memory_megahertz", json_or_null(gpu.memory_megahertz)},
-       {"slowdowns", gpu.slowdowns ? Json::array(*gpu.slowdowns, name) : Json()},
-       {"mig", gpu.mig},
-       {"instances", Json::array(gpu.instances, instance_json)},
-       {"processes", gpu.processes ? Json::array(*gpu.processes, process_json) : Json()}});
-}
 
 constexpr const char* missing = "[N/A]";
 
@@ -109,13 +57,6 @@ std::string row(std::initializer_list<std::string> cells) {
 }
 
 }  // namespace
-
-Json snapshot_json(const Snapshot& snapshot) {
-  const std::chrono::duration<double> time = snapshot.time.time_since_epoch();
-  return Json::object({{"time", Json::rounded(time.count(), 3)},
-                       {"driver", json_or_null(snapshot.driver)},
-                       {"gpus", Json::array(snapshot.gpus, gpu_json)}});
-}
 
 std::string gpus_csv(const Snapshot& snapshot, bool with_header) {
   std::string text =

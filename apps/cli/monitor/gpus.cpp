@@ -5,12 +5,16 @@
 #include <cstdlib>
 #include <thread>
 
+#include <framewell/json.hpp>
+
+#include "cli/io/text.hpp"
 #include "cli/monitor/commands.hpp"
 #include "cli/monitor/figures.hpp"
 #include "cli/monitor/formats.hpp"
 #include "cli/monitor/room.hpp"
 #include "cli/monitor/signals.hpp"
 #include "cli/monitor/terminal.hpp"
+#include "text/json.hpp"
 
 namespace framewell::cli {
 namespace {
@@ -51,7 +55,9 @@ std::string report_text(const Monitor& monitor, const GpusOptions& options, bool
   const Snapshot snapshot = monitor.snapshot();
   const Seconds taken = Signals::Clock::now() - start;
   if (options.json) {
-    return snapshot_json(snapshot).add("sample_ms", Json::rounded(taken.count() * 1000, 3)).line();
+    return Json::verbatim(to_json(snapshot))
+        .add("sample_ms", Json::rounded(taken.count() * 1000, 3))
+        .line();
   }
   if (options.csv) return (options.processes ? processes_csv : gpus_csv)(snapshot, first);
   return (first ? "" : "\n") + table_text(snapshot, on_terminal);

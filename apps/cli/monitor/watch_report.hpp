@@ -2,9 +2,10 @@
 
 #include <string>
 
-#include "cli/io/json.hpp"
+#include "cli/io/text.hpp"
 #include "cli/monitor/family.hpp"
 #include "cli/monitor/trend.hpp"
+#include "text/json.hpp"
 
 namespace framewell::cli {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/run/result_line.hpp"
+#include <framewell/json.hpp>
 
 namespace framewell::cli {
 namespace {
@@ -89,8 +89,8 @@ void Recorder::record(std::size_t source, const FrameResult& frame) {
   if (!options_.annotate.empty()) channel.files->annotate(runtime_, frame);
   if (engine_)
     channel.files->save_input(*engine_, frame.picture, plan_.sources[source].spec.correction);
-  if (!write(result_line(channel.label, frame, !plan_.file.empty())))
-    return board_.abandon(std::nullopt);
+  const FrameJsonOptions form{.name_stages = !plan_.file.empty(), .source = channel.label};
+  if (!write(to_json(frame, form) + '\n')) return board_.abandon(std::nullopt);
   board_.count_frame(source, frame);
 }
 

@@ -4,7 +4,6 @@
 #include <mutex>
 #include <optional>
 
-#include "cli/io/json.hpp"
 #include "cli/io/output.hpp"
 #include "cli/run/frame_files.hpp"
 #include "cli/run/scoreboard.hpp"
@@ -25,7 +24,7 @@ class Recorder {
 
  private:
   struct Channel {
-    Json label;
+    std::string label;
     std::string file_name;
     std::optional<FrameFiles> files;
   };

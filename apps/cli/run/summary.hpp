@@ -5,8 +5,9 @@
 
 #include <framewell/runtime.hpp>
 
-#include "cli/io/json.hpp"
+#include "cli/io/text.hpp"
 #include "cli/run/tally.hpp"
+#include "text/json.hpp"
 
 namespace framewell::cli {
 

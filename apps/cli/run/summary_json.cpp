@@ -1,15 +1,12 @@
+#include <framewell/json.hpp>
+
 #include "cli/run/summary.hpp"
 #include "cli/run/traffic.hpp"
 
 namespace framewell::cli {
 namespace {
 
-Json percentiles_json(const Histogram& times) {
-  Json figures = Json::object();
-  for (const auto& [name, fraction] : percentiles)
-    figures.add(name, Json::rounded(times.percentile(fraction), 3));
-  return figures;
-}
+Json percentiles_json(const Histogram& times) { return Json::verbatim(to_json(times)); }
 
 Json latency_json(const Tally& tally) {
   if (tally.frames == 0) return {};
@@ -40,24 +37,6 @@ Json batches_json(const Traffic& traffic) {
   return batches;
 }
 
-Json use_json(const MemoryUse& use) {
-  return Json::object(
-      {{"bytes", use.bytes}, {"peak_bytes", use.peak_bytes}, {"allocations", use.allocations}});
-}
-
-Json memory_json(const Summary& summary) {
-  Json report = Json::object();
-  for (const auto& [kind, use] : summary.memory_by_kind())
-    report.add(to_string(kind), use_json(use));
-  return report.add("accounts",
-                    Json::array(summary.memory.accounts, [](const MemoryAccount& account) {
-                      return use_json(account.use)
-                          .add("owner", account.owner)
-                          .add("purpose", to_string(account.purpose))
-                          .add("kind", to_string(account.kind));
-                    }));
-}
-
 Json model_json(const ModelSummary& model) {
   return Json::object({{"model", model.name},
                        {"device", model.engine.device},
@@ -70,14 +49,16 @@ Json model_json(const ModelSummary& model) {
 }
 
 Json source_json(const SourceTally& source, const CameraHealth& camera) {
-  return Json::object({{"source", source.name},
-                       {"frames", source.frames},
-                       {"errors", source.errors},
-                       {"last_error", source.errors > 0 ? Json(source.last_error) : Json()},
-                       {"received", camera.received},
-                       {"drops", drops_json(camera.traffic)},
-                       {"reconnections", camera.reconnections},
-                       {"latency_ms", latency_json(camera.traffic.latency)}});
+  Json entry = Json::object({{"source", source.name},
+                             {"frames", source.frames},
+                             {"errors", source.errors},
+                             {"last_error", source.errors > 0 ? Json(source.last_error) : Json()},
+                             {"received", camera.received},
+                             {"drops", drops_json(camera.traffic)},
+                             {"reconnections", camera.reconnections},
+                             {"latency_ms", latency_json(camera.traffic.latency)}});
+  if (camera.replay) entry.add("replay", Json::verbatim(to_json(*camera.replay)));
+  return entry;
 }
 
 }  // namespace
@@ -99,7 +80,7 @@ Json summary_json(const Summary& summary) {
                        {"load_seconds", Json::rounded(summary.load_seconds, 3)},
                        {"latency_ms", latency_json(tally)},
                        {"batches", batches_json(first.traffic)},
-                       {"memory", memory_json(summary)},
+                       {"memory", Json::verbatim(to_json(summary.memory))},
                        {"models", Json::array(summary.models, model_json)},
                        {"sources", Json::array(tally.sources, source)}});
 }

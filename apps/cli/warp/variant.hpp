@@ -3,8 +3,9 @@
 #include <filesystem>
 #include <string>
 
-#include "cli/io/json.hpp"
+#include "cli/io/text.hpp"
 #include "cli/warp/options.hpp"
+#include "text/json.hpp"
 
 namespace framewell::cli {
 

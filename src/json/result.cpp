@@ -1,8 +1,8 @@
-#include "cli/run/result_line.hpp"
+#include <framewell/json.hpp>
 
-#include "cli/run/raw_outputs.hpp"
+#include "json/tensors.hpp"
 
-namespace framewell::cli {
+namespace framewell {
 namespace {
 
 Json box_json(const Box& box) {
@@ -40,9 +40,11 @@ Json findings_json(const StageResult& stage, const std::vector<Finding>& finding
   });
 }
 
-Json& add_result(Json& object, const StageResult& stage) {
-  const Result& result = stage.result;
+Json& add_result(Json& object, const Result& result, const StageResult& stage) {
   if (result.error) return object.add("error", to_string(result.error->code()));
+  // Raw tensors pass the head by.
+  if (!result.model || !result.outputs.empty())
+    return object.add("outputs", outputs_json(result.outputs));
   const ModelInfo& model = *result.model;
   const auto detection = [&](const Detection& found) {
     Json entry = class_json(model, found.class_id, Json::rounded(found.score, 4));
@@ -75,7 +77,7 @@ Json stages_json(const std::vector<StageResult>& stages) {
   Json named = Json::object();
   for (const StageResult& stage : stages) {
     Json object = Json::object();
-    add_result(object, stage);
+    add_result(object, stage.result, stage);
     if (stage.repeated) object.add("repeated", true);
     named.add(stage.stage, object);
   }
@@ -84,17 +86,22 @@ Json stages_json(const std::vector<StageResult>& stages) {
 
 }  // namespace
 
-std::string result_line(const Json& source, const FrameResult& frame, bool name_stages) {
+std::string to_json(const Result& result) {
+  Json object = Json::object();
+  return add_result(object, result, {}).text();
+}
+
+std::string to_json(const FrameResult& frame, const FrameJsonOptions& options) {
   const SourceFrame& picture = frame.picture;
-  Json line = Json::object({{"source", source}});
+  Json line = Json::object({{"source", options.source.empty() ? frame.source : options.source}});
   if (!picture.file.empty()) line.add("file", picture.file);
   line.add("frame", picture.index)
       .add("time", Json::rounded(picture.time, 6))
       .add("width", picture.frame.width())
       .add("height", picture.frame.height());
-  return (name_stages ? line.add("stages", stages_json(frame.stages))
-                      : add_result(line, frame.stages.at(0)))
-      .line();
+  if (options.name_stages) return line.add("stages", stages_json(frame.stages)).text();
+  if (!frame.stages.empty()) add_result(line, frame.stages[0].result, frame.stages[0]);
+  return line.text();
 }
 
-}  // namespace framewell::cli
+}  // namespace framewell

@@ -1,9 +1,9 @@
-#include "cli/run/raw_outputs.hpp"
+#include "json/tensors.hpp"
 
 #include <cmath>
 #include <cstdint>
 
-namespace framewell::cli {
+namespace framewell {
 namespace {
 
 float half_to_float(std::uint16_t bits) {
@@ -56,11 +56,13 @@ Json values_json(const Tensor& tensor) {
 Json outputs_json(const NamedTensors& outputs) {
   Json named = Json::object();
   for (const auto& [name, tensor] : outputs) {
-    named.add(name, Json::object({{"type", to_string(tensor.type())},
-                                  {"shape", Json::array(tensor.shape())},
-                                  {"data", values_json(tensor)}}));
+    named.add(
+        name,
+        Json::object({{"type", to_string(tensor.type())},
+                      {"shape", Json::array(tensor.shape())},
+                      {"data", tensor.view().location.on_gpu() ? Json() : values_json(tensor)}}));
   }
   return named;
 }
 
-}  // namespace framewell::cli
+}  // namespace framewell

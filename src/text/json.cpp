@@ -1,10 +1,10 @@
-#include "cli/io/json.hpp"
+#include "text/json.hpp"
 
 #include <array>
 #include <charconv>
 #include <cmath>
 
-namespace framewell::cli {
+namespace framewell {
 namespace {
 
 template <std::floating_point Number>
@@ -20,6 +20,12 @@ std::string shortest(Number number) {
 Json::Json(float number) : text_(shortest(number)) {}
 
 Json::Json(double number) : text_(shortest(number)) {}
+
+Json Json::verbatim(std::string text) {
+  Json json;
+  json.text_ = std::move(text);
+  return json;
+}
 
 Json Json::rounded(double number, int decimals) {
   std::int64_t scale = 1;
@@ -60,4 +66,4 @@ void Json::insert(std::string_view entry) {
   text_ += closing;
 }
 
-}  // namespace framewell::cli
+}  // namespace framewell

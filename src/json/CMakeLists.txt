@@ -1,0 +1,1 @@
+framewell_library(json DEPENDS text health video)

@@ -1,0 +1,1 @@
+framewell_test(json DEPENDS json)
