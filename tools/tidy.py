@@ -1,8 +1,8 @@
 """Usage: tidy.py FILE...
 
-Runs clang-tidy on the files that build/ compiles, a folder at a time.
+Runs clang-tidy on the files that build/ compiles and on the examples, a folder at a time.
 
-Nearly all of clang-tidy's time goes on system headers, so files that share a folder and flags are
+Most of clang-tidy's time goes on parsing system headers, so files that share a folder and flags are
 joined, and those headers are read once. They are pasted, not included, as some checks see only the
 main file. Names in unnamed namespaces must therefore be unique within a folder.
 """
@@ -19,7 +19,10 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-BUILD = Path(__file__).resolve().parent.parent / "build"
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / "build"
+# Before 21, it also ran every check over the system headers, which took five times as long.
+CLANG_TIDY = "clang-tidy-22"
 
 # Any #undef makes readability-duplicate-include forget the includes above it.
 SEPARATOR = "#undef FRAMEWELL_NEXT_FILE"
@@ -34,6 +37,12 @@ def commands() -> Iterator[tuple[Path, list[str]]]:
         joined = file.parent.name == "Unity"
         for name in re.findall(r'#include "(.+)"', file.read_text()) if joined else [file]:
             yield Path(name).resolve(), shlex.split(entry["command"])
+    # These are projects of their own.
+    flags = ["-Wall", "-Wextra", "-Wno-missing-field-initializers", f"-I{ROOT}/include"]
+    for file in ROOT.glob("examples/c/*.c"):
+        yield file, ["cc", "-std=c99", *flags, "-o"]
+    for file in ROOT.glob("examples/cpp/*.cpp"):
+        yield file, ["c++", "-std=c++20", "-isystem/usr/include/opencv4", *flags, "-o"]
 
 
 def group(files: set[Path]) -> list[tuple[Flags, list[Path]]]:
@@ -56,12 +65,13 @@ def check(flags: Flags, files: list[Path]) -> bool:
             lines.append(line)
             origins.append(f"{file}:{number}")
 
-    with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=BUILD) as joined:
+    with tempfile.NamedTemporaryFile("w", suffix=files[0].suffix, dir=BUILD) as joined:
         print(*lines, sep="\n", file=joined, flush=True)
-        # One file's constant may share a name with another's local. The build checks shadowing.
-        quiet = ["-Wno-shadow", "-Wno-unknown-warning-option"]
+        # One file's constant may share a name with another's local. The build checks shadowing,
+        # and deprecated calls, which Clang also finds in GCC 12's own std::stable_sort.
+        quiet = ["-Wno-shadow", "-Wno-deprecated-declarations", "-Wno-unknown-warning-option"]
         result = subprocess.run(
-            ["clang-tidy", "--quiet", joined.name, "--", *flags, *quiet],
+            [CLANG_TIDY, "--quiet", joined.name, "--", *flags, *quiet],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

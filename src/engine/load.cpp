@@ -67,6 +67,7 @@ std::vector<Venue> cuda_venues(const Model& model, const ModelOptions& options,
                                const Runtime::Impl& runtime) {
   const auto findings = std::make_shared<Findings>(model, options, runtime.log);
   std::vector<Venue> venues;
+  venues.reserve(runtime.hardware.gpus.size());
   for (std::size_t i = 0; i < runtime.hardware.gpus.size(); ++i) {
     venues.push_back({guard_against_overflow(runtime.hardware.gpus[i].cuda, findings, runtime.log),
                       "cuda", runtime.sites[i].admission, findings});
@@ -91,9 +92,8 @@ std::shared_ptr<LoadedModel> load_anew(graph::Import imported, const ModelOption
   const bool try_cuda =
       !hardware.gpus.empty() && options.backend != "onnxruntime" && options.provider.empty();
   const bool only_cuda = try_cuda && (!hardware.automatic || options.backend == "cuda");
-  Probe probe = [&](const std::vector<Tensor>& inputs) { return open_session()->run(inputs); };
-  const Model model =
-      understand(std::move(imported), options, only_cuda ? nullptr : std::move(probe));
+  const Probe probe = [&](const auto& inputs) { return open_session()->run(inputs); };
+  const Model model = understand(std::move(imported), options, only_cuda ? nullptr : probe);
 
   if (try_cuda) {
     try {

@@ -146,6 +146,7 @@ std::optional<Shapes> declared_or_probed(const graph::Graph& graph, const Shapes
   if (declared && is_concrete(shapes)) return shapes;
   if (!probe) return std::nullopt;
   std::vector<Tensor> samples;
+  samples.reserve(graph.inputs.size());
   for (const TensorInfo& input : graph.inputs)
     samples.push_back(sample_input(input.type, inputs[samples.size()], 0));
   try {

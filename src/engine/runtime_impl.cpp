@@ -29,6 +29,7 @@ std::deque<Site> make_sites(const RuntimeOptions& options, const Hardware& hardw
 /// It holds them itself, as a callback on the board's thread may drop the runtime.
 health::Board::Devices checks_of(const std::deque<Site>& sites, const Hardware& hardware) {
   std::vector<std::pair<std::shared_ptr<Admission>, std::string>> checked;
+  checked.reserve(sites.size());
   for (std::size_t i = 0; i < sites.size(); ++i) {
     checked.emplace_back(sites[i].admission, hardware.gpus.empty() ? "" : hardware.gpus[i].uuid);
   }

@@ -157,6 +157,7 @@ Number value_at(const Term& term, const Shape& position, const std::vector<Numbe
 template <typename Visit>
 void for_each_value(const Expr& expr, const Shape& shape, const HostMemory& memory, Visit visit) {
   std::vector<HostArray> arrays;
+  arrays.reserve(expr.terms.size());
   for (const Term& term : expr.terms) {
     arrays.push_back(term.reads() ? memory(term.view.buffer) : HostArray{});
   }

@@ -33,7 +33,7 @@ struct Node {
   const T* find(const std::string& attribute) const;
 
   template <typename T>
-  T get(const std::string& attribute, T fallback) const {
+  T get(const std::string& attribute, T fallback) const {  // NOLINT(*-value-param): it is moved
     const T* value = find<T>(attribute);
     return value != nullptr ? *value : std::move(fallback);
   }

@@ -36,6 +36,7 @@ ChannelPtr Roster::find_locked(const std::string& name) const {
   if (const auto found = running_.find(name); found != running_.end()) return found->second;
   if (std::ranges::find(ended_, name, &Ended::first) != ended_.end()) return nullptr;
   std::vector<std::string> names;
+  names.reserve(running_.size());
   for (const auto& [other, channel] : running_) names.push_back(other);
   std::ranges::sort(names);
   const std::string shown = without_passwords(name);

@@ -121,6 +121,7 @@ std::string KernelWriter::evaluate(const graph::Expr& expr, const Given& given) 
       write_lookup(term, name, same_args);
     } else {
       std::vector<std::string> args;
+      args.reserve(term.args.size());
       for (const int arg : term.args) args.push_back(fmt::format("t{}[l]", arg));
       line("LANES({}) {}[l] = {};", lanes_, name,
            term.op == Op::accumulator ? "sum[l]" : formula(term, args));

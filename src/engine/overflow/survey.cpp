@@ -71,6 +71,7 @@ std::vector<std::string> varying_tensors(const graph::Graph& graph) {
   for (const TensorInfo& output : graph.outputs) read.insert(output.name);
   for (const graph::Node& node : graph.nodes) read.insert(node.inputs.begin(), node.inputs.end());
   std::vector<std::string> names;
+  names.reserve(graph.inputs.size());
   for (const TensorInfo& input : graph.inputs) names.push_back(input.name);
   for (const std::size_t index : working_nodes(graph)) {
     for (const std::string& name : graph.nodes[index].outputs) {
@@ -107,6 +108,7 @@ Survey::Survey(Backend& backend, const Compilation& compilation, float limit)
   const auto surveyed = std::make_shared<graph::Graph>(*graph_);
   Appendix appendix(*surveyed);
   std::vector<std::string> extents;
+  extents.reserve(tensors_.size());
   for (const std::string& name : tensors_) extents.push_back(appendix.extent_of(name, limit));
   // Where an item is several frames, each has its row of the output.
   const std::int64_t rows = compilation.vision ? compilation.inputs[0][0] : 1;

@@ -56,6 +56,7 @@ class EpilogueWriter {
       const graph::Term& term = expr.terms[index];
       const std::string name = fmt::format("t{}", index);
       std::vector<std::string> args;
+      args.reserve(term.args.size());
       for (const int arg : term.args) args.push_back(fmt::format("t{}[l]", arg));
       text += fmt::format("{} {}[N];\n", type_name(term.type), name);
       if (term.reads() && &term.view != residual) {
