@@ -27,7 +27,7 @@ include(cmake/targets.cmake)
 
 add_subdirectory(src/text)
 set(host_folders core device graph schedule monitor health warp heads codec video backend engine
-    pipeline json)
+    pipeline json capi)
 foreach(folder IN LISTS host_folders)
   add_subdirectory(src/${folder})
 endforeach()
@@ -37,6 +37,7 @@ if(FRAMEWELL_SANITIZE OR FRAMEWELL_SANITIZE_THREADS)
 endif()
 add_subdirectory(src/pipeline/file)
 framewell_shared_library(${host_folders} pipeline_file)
+include(cmake/exports.cmake)
 add_subdirectory(apps/cli)
 
 # What a user runs, without the tests.

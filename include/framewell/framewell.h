@@ -14,7 +14,7 @@
  *          a pointer or any padding.
  * Settings Text such as "max_batch = 32; size = 640x480", with the keys and values of a pipeline
  *          file (docs/pipeline-files.md). A line end also parts them, and a value may stand in
- *          quotes. NULL means none.
+ *          quotes, where a doubled quote is one. NULL means none.
  * Text     It is UTF-8. JSON is in the forms of framewell/json.hpp, which the commands print.
  * Waiting  `timeout_ms` may be 0, or FW_FOREVER. A poll takes the oldest item of a bounded queue.
  *          `dropped` may be NULL, or else gets how many have so far given way to newer ones.
@@ -173,6 +173,8 @@ typedef struct fw_frame_info {
   double time;   /**< In seconds. */
 } fw_frame_info;
 
+/** How many bytes such a frame reaches over: with no offsets or pitches, its size in a raw file. */
+FW_API fw_status fw_frame_bytes(const fw_frame_info* info, int64_t* bytes, fw_error* error);
 /** A frame of the caller's `bytes` bytes, with no copy. They must be there during each call that
  * takes the frame, and may be overwritten between calls. */
 FW_API fw_status fw_frame_borrow(fw_runtime runtime, const fw_frame_info* info, const void* data,
@@ -253,8 +255,9 @@ FW_API fw_status fw_engine_stats(fw_engine engine, char* json, int64_t capacity,
 /** Waits for the answer. */
 FW_API fw_status fw_engine_infer(fw_engine engine, fw_frame frame, const char* settings,
                                  fw_result* result, fw_error* error);
-/** These three return once the request is queued, and have done with its inputs by then. Its
- * refusal or failure comes from fw_result_wait. */
+/** These three return once the request is queued, and its refusal or failure comes from
+ * fw_result_wait. Host inputs are free on return. Those on a GPU may be overwritten by work on
+ * their stream, and freed once the answer has come. */
 FW_API fw_status fw_engine_submit(fw_engine engine, fw_frame frame, const char* settings,
                                   fw_result* result, fw_error* error);
 /** Makes `count` results. A region has 4 or 8 `numbers`, as a finding's box or corners. */
@@ -309,7 +312,7 @@ FW_API fw_status fw_result_embedding(fw_result result, float* values, int64_t ca
 /** What a recogniser read. `score` may be NULL. */
 FW_API fw_status fw_result_text(fw_result result, char* text, int64_t capacity, int64_t* needed,
                                 float* score, fw_error* error);
-/** Of raw tensors or the raw head. `name` may be NULL where there is one output. */
+/** Of raw tensors or the raw head. fw_engine_info has the names; NULL will do for the only one. */
 FW_API fw_status fw_result_output(fw_result result, const char* name, fw_tensor* tensor,
                                   fw_error* error);
 /** These three are for a pipeline's results. The frame needs `keep_frames`. */
@@ -544,10 +547,13 @@ FW_API fw_status fw_pack_writer_add_bytes(fw_pack_writer writer, const fw_locati
                                           const void* data, int64_t bytes, fw_error* error);
 /** Adds the index and waits for the disk. fw_close does too, but cannot report a failure. */
 FW_API fw_status fw_pack_writer_finish(fw_pack_writer writer, fw_error* error);
+/** Its counts and times so far: the members of PackTotals. */
+FW_API fw_status fw_pack_writer_totals(fw_pack_writer writer, char* json, int64_t capacity,
+                                       int64_t* needed, fw_error* error);
 
 FW_API fw_status fw_pack_reader_open(fw_packer packer, const char* path, fw_pack_reader* reader,
                                      fw_error* error);
-/** Has "records", "frames", "frame_rate", "source", "tags" and "damage". */
+/** Has "records", "frames", "frame_rate", "source", "tags", "damage" and "totals". */
 FW_API fw_status fw_pack_reader_info(fw_pack_reader reader, char* json, int64_t capacity,
                                      int64_t* needed, fw_error* error);
 /** These three go by position, from 0. Past the last record they return FW_END, or FW_DAMAGED_DATA
