@@ -10,3 +10,5 @@ target_link_libraries(bench_nvdec_limit PRIVATE PkgConfig::FFMPEG Threads::Threa
 file(GLOB camera_sources CONFIGURE_DEPENDS cameras/*.cpp)
 add_executable(bench_cameras ${camera_sources})
 target_link_libraries(bench_cameras PRIVATE framewell::framewell fmt::fmt)
+add_executable(bench_codec codec_times.cpp)
+target_link_libraries(bench_codec PRIVATE framewell::framewell fmt::fmt)

@@ -7,6 +7,10 @@
 
 namespace framewell {
 
+namespace codec {
+struct Kit;
+}
+
 /// Of a GPU's primary context.
 enum class ContextState {
   absent,
@@ -26,10 +30,11 @@ struct CudaModule {
   /// Destroys an idle context, whoever else holds it.
   void (*reset_context)(int ordinal);
   std::unique_ptr<warp::Kernels> (*make_warp_kernels)(const std::shared_ptr<Device>& device);
+  codec::Kit (*make_codec_kit)(const std::shared_ptr<Device>& device, const Log& log);
 };
 
 /// C++ types cross this boundary, so raise it whenever one of them changes.
-inline constexpr int cuda_module_version = 4;
+inline constexpr int cuda_module_version = 5;
 
 /// The module's one export. Returns null for a version other than its own.
 using CudaModuleEntry = const CudaModule* (*)(int version);

@@ -49,14 +49,14 @@ bool picture_is_sound(const Header& header) {
 
 bool is_sound(const Header& header) {
   const bool frame_codec = header.codec == static_cast<int>(Codec::frame);
-  const int known_flags = frame_codec ? has_checksum | is_predicted | is_stored : has_checksum;
+  const int known_flags = frame_codec ? frame_flags : int{has_checksum};
   return header.codec <= static_cast<int>(Codec::zstd) && (header.flags & ~known_flags) == 0 &&
          frame_codec == (header.magic == frame_magic) && header.packed_bytes >= header_bytes &&
          header.packed_bytes <= 2 * limits::pack_bytes &&
          header.packed_bytes % record_alignment == 0 && header.unpacked_bytes >= 0 &&
          header.unpacked_bytes <= limits::pack_bytes &&
          (header.format == 0 ? !frame_codec : picture_is_sound(header)) &&
- (frame_codec || has_sound_chunks(header));
+         (frame_codec || has_sound_chunks(header));
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ inline constexpr std::uint32_t frame_magic = 0x52465746;  // "FWFR"
 inline constexpr std::uint32_t skippable_magic = 0x184D2A57;
 
 enum Flag : std::uint8_t { has_checksum = 1, is_predicted = 2, is_stored = 4 };
+inline constexpr int frame_flags = has_checksum | is_predicted | is_stored;
 
 struct alignas(record_alignment) Header {
   std::uint32_t magic = 0;

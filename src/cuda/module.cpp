@@ -2,6 +2,7 @@
 
 #include "backend/cuda_module.hpp"
 #include "cuda/backend/cuda_backend.hpp"
+#include "cuda/codec/gpu_kit.hpp"
 #include "cuda/runtime/gpu.hpp"
 #include "cuda/runtime/requirements.hpp"
 #include "cuda/warp/spatial/gpu_kernels.hpp"
@@ -34,7 +35,8 @@ constexpr CudaModule entry_points{.uuid_of = uuid_of,
                                   .make_backend = make_backend,
                                   .context_state = context_state,
                                   .reset_context = Context::reset,
-                                  .make_warp_kernels = make_warp_kernels};
+                                  .make_warp_kernels = make_warp_kernels,
+                                  .make_codec_kit = make_codec_kit};
 
 }  // namespace
 }  // namespace framewell::cuda

@@ -40,7 +40,8 @@ Hardware open_hardware(const std::string& devices, const std::shared_ptr<Ledger>
     const CudaModule& cuda = load_cuda_module();
     for (const int ordinal : ordinals) {
       const auto gpu = OpenedGpus::of_process().open(cuda, ordinal, ledger, pin_threads, log);
-      hardware.gpus.push_back({gpu, cuda.make_backend(gpu, log), cuda.uuid_of(ordinal)});
+      hardware.gpus.push_back(
+          {gpu, cuda.make_backend(gpu, log), cuda.uuid_of(ordinal), cuda.make_codec_kit(gpu, log)});
     }
   } catch (const Error& error) {
     if (!hardware.automatic) throw;

@@ -8,7 +8,8 @@ namespace framewell::codec {
 namespace {
 
 TEST(Record, AChangeOfAnyBitOfItsHeaderIsFound) {
-  const Header header{.magic = skippable_magic, .codec = 1, .packed_bytes = 64, .index = 7};
+  Header header{.magic = frame_magic, .packed_bytes = 64, .index = 7};
+  set_picture(header, {.width = 2, .height = 2});
   std::array<std::byte, 64> record{};
   std::memcpy(record.data(), &header, sizeof header);
   seal(record.data());

@@ -108,7 +108,7 @@ TEST(RiceCodes, NoStripIsLongerThanItsRoom) {
   EXPECT_LE(wide_bits / 32 + 1, codec::max_strip_words);
 
   // For 8 bits that bound is too loose, since long codes raise the parameter. So find the dearest
-  // row for each sum, and then the dearest eight rows after any activity.
+  // row for each sum, and then the dearest 16 rows after any activity.
   constexpr int largest_sum = 4 * 255;
   std::vector<std::vector<int>> dearest(8, std::vector<int>(largest_sum + 1));
   for (int rice = 0; rice < 8; ++rice) {
@@ -124,7 +124,7 @@ TEST(RiceCodes, NoStripIsLongerThanItsRoom) {
     }
   }
   std::array<int, 2 * largest_sum + 1> to_come{};
-  for (int rows = 0; rows < 8; ++rows) {
+  for (int rows = 0; rows < 16; ++rows) {
     const auto shorter = to_come;
     for (int level = 0; level <= 2 * largest_sum; ++level) {
       const codec::Activity<std::uint8_t> activity{static_cast<std::uint32_t>(level)};
@@ -137,7 +137,7 @@ TEST(RiceCodes, NoStripIsLongerThanItsRoom) {
       to_come[level] = most + (activity.quiet() ? 1 : 0);
     }
   }
-  EXPECT_LE(codec::tile_rows<std::uint8_t> / 8 * std::ranges::max(to_come) / 32 + 1,
+  EXPECT_LE(codec::tile_rows<std::uint8_t> / 16 * std::ranges::max(to_come) / 32 + 1,
             codec::max_strip_words);
 }
 

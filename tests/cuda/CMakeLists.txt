@@ -1,3 +1,3 @@
-foreach(folder runtime ops warp heads backend memory)
+foreach(folder runtime ops warp codec heads backend memory)
   add_subdirectory(${folder})
 endforeach()

@@ -12,9 +12,15 @@ FRAMEWELL_HOST_DEVICE int step_to_green(const Sheet& tile, int component) {
 }
 
 /// Reads one strip of a tile from the picture, at any alignment.
-template <typename Sample>
+template <typename SampleType>
 class StripSource {
  public:
+  using Sample = SampleType;
+  struct Fetched {
+    Group own;
+    Group green;
+  };
+
   FRAMEWELL_HOST_DEVICE StripSource(const Sheet& tile, int strip)
       : data_(tile.data), pitch_(tile.pitch) {
     const int columns = columns_of_each(tile.components);
@@ -28,27 +34,42 @@ class StripSource {
     green_ = step_to_green(tile, component);
   }
 
-  FRAMEWELL_HOST_DEVICE Group row(int index) const {
-    const auto* samples = reinterpret_cast<const Sample*>(data_ + index * pitch_);
-    const Group group = read(samples);
-    return green_ == 0 ? group : difference(group, read(samples + green_));
+  /// These two are apart, so that a kernel can ask for a row long before it needs it.
+  FRAMEWELL_HOST_DEVICE Fetched fetch(int row) const {
+    const auto* samples = reinterpret_cast<const Sample*>(data_ + row * pitch_);
+    Fetched fetched{};
+    FRAMEWELL_UNROLL
+    for (int i = 0; i < strip_width; ++i) {
+      fetched.own[i] = samples[at_[i]];
+      if (green_ != 0) fetched.green[i] = (samples + green_)[at_[i]];
+    }
+    return fetched;
   }
 
- private:
-  FRAMEWELL_HOST_DEVICE Group read(const Sample* samples) const {
+  FRAMEWELL_HOST_DEVICE Group arrange(const Fetched& fetched) const {
     Group group;
     FRAMEWELL_UNROLL
     for (int i = 0; i < strip_width; ++i) {
-      group[i] = std::uint32_t{samples[at_[i]]} << (32 - sample_bits<Sample>);
+      group[i] = ((fetched.own[i] - fetched.green[i]) << (32 - sample_bits<Sample>)) +
+                 (green_ != 0 ? centre : 0);
     }
     return group;
   }
 
+  /// Which of a row's samples the strip has.
+  FRAMEWELL_HOST_DEVICE const std::array<std::uint32_t, strip_width>& places() const { return at_; }
+
+ private:
   const std::byte* data_;
   std::int64_t pitch_;
   std::array<std::uint32_t, strip_width> at_{};
   int green_ = 0;
 };
+
+template <typename Source>
+FRAMEWELL_HOST_DEVICE Group row_of(const Source& source, int row) {
+  return source.arrange(source.fetch(row));
+}
 
 /// The way back: finds one of the picture's samples in each row of the grey rectangle.
 template <typename Sample>

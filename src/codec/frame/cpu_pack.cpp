@@ -12,18 +12,18 @@ PackedTile pack_tile_of(const Tiling& frame, const Tiling& previous, int index, 
   const Sheet before = previous.tiles() > 0 ? previous.tile<Sample>(index) : tile;
   TileHead head;
   const auto strip_at = [&](int strip) {
-    return CodedStrip<Sample>{{tile, strip}, {before, strip}, head.predicted};
+    return CodedStrip<StripSource<Sample>>{{tile, strip}, {before, strip}, head.predicted};
   };
   int gain = 0;
   for (int strip = 0; strip < strips && previous.tiles() > 0; ++strip) {
-    gain += gain_from<Sample>({before, strip}, {tile, strip}, tile.rows);
+    gain += gain_from<StripSource<Sample>>({before, strip}, {tile, strip}, tile.rows);
   }
   head.predicted = gain > 0;
   for (int strip = 0; strip < strips; ++strip) {
     head.depth = std::max(head.depth, strip_at(strip).depth(tile.rows));
   }
   Fingerprint unused(0, 0);
-  head.first = strip_at(0).row(0, unused)[0];
+  head.first = strip_at(0).arrange(strip_at(0).fetch(0), unused)[0];
   const int depth = sizeof(Sample) == 1 ? 8 : head.depth;
 
   // The lengths come first but are known last, so the strips start from where the longest end.
@@ -34,14 +34,14 @@ PackedTile pack_tile_of(const Tiling& frame, const Tiling& previous, int index, 
   lefts.fill(head.first);
   PackedTile packed;
   for (int strip = 0; strip < strips; ++strip) {
-    const CodedStrip<Sample> source = strip_at(strip);
+    const CodedStrip<StripSource<Sample>> source = strip_at(strip);
     const BitWriter<1> start = writer;
     Predictor predictor(head.first);
     Activity<Sample> activity;
     Fingerprint fingerprint(index, strip);
     std::uint32_t any = 0;
     for (int row = 0; row < tile.rows; ++row) {
-      const Group samples = source.row(row, fingerprint);
+      const Group samples = source.arrange(source.fetch(row), fingerprint);
       any |= write_group(predictor.residuals(samples, lefts[row]), depth, activity, writer);
       lefts[row] = samples.back();
     }

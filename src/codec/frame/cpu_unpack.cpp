@@ -76,7 +76,7 @@ std::optional<std::uint32_t> unpack_tile_of(std::span<const std::byte> from, con
       Group samples = predictor.restore(group_of<Sample>(residuals, depth), lefts[row]);
       lefts[row] = samples.back();
       if (head.predicted) {
-        const Group earlier = reference.row(row);
+        const Group earlier = row_of(reference, row);
         fingerprint.add(earlier);
         samples = undo_difference(samples, earlier);
       }

@@ -19,31 +19,43 @@ FRAMEWELL_HOST_DEVICE int rough_cost(const Group& upper, const Group& row) {
 }
 
 /// Above zero if the strip's difference from the previous frame is cheaper, by every fourth row.
-template <typename Sample>
-FRAMEWELL_HOST_DEVICE int gain_from(const StripSource<Sample>& previous,
-                                    const StripSource<Sample>& source, int rows) {
+template <typename Source>
+FRAMEWELL_HOST_DEVICE int gain_from(const Source& previous, const Source& source, int rows) {
+  using Sample = typename Source::Sample;
   int gain = 0;
   for (int row = 1; row < rows; row += 4) {
-    const Group upper = source.row(row - 1);
-    const Group lower = source.row(row);
+    const Group upper = row_of(source, row - 1);
+    const Group lower = row_of(source, row);
     gain += rough_cost<Sample>(upper, lower) -
-            rough_cost<Sample>(difference(upper, previous.row(row - 1)),
-                               difference(lower, previous.row(row)));
+            rough_cost<Sample>(difference(upper, row_of(previous, row - 1)),
+                               difference(lower, row_of(previous, row)));
   }
   return gain;
 }
 
 /// The samples that are coded: the strip's own, or their differences from the previous frame's.
-template <typename Sample>
+template <typename Source>
 struct CodedStrip {
-  StripSource<Sample> source;
-  StripSource<Sample> previous;
+  using Sample = typename Source::Sample;
+  struct Fetched {
+    typename Source::Fetched own;
+    typename Source::Fetched before;
+  };
+
+  Source source;
+  Source previous;
   bool predicted = false;
 
-  FRAMEWELL_HOST_DEVICE Group row(int index, Fingerprint& fingerprint) const {
-    const Group own = source.row(index);
+  FRAMEWELL_HOST_DEVICE Fetched fetch(int row) const {
+    Fetched fetched{.own = source.fetch(row)};
+    if (predicted) fetched.before = previous.fetch(row);
+    return fetched;
+  }
+
+  FRAMEWELL_HOST_DEVICE Group arrange(const Fetched& fetched, Fingerprint& fingerprint) const {
+    const Group own = source.arrange(fetched.own);
     if (!predicted) return own;
-    const Group before = previous.row(index);
+    const Group before = previous.arrange(fetched.before);
     fingerprint.add(before);
     return difference(own, before);
   }
@@ -55,7 +67,7 @@ struct CodedStrip {
     std::uint32_t used = 1U << 24;
     for (int index = 0; index < rows; ++index) {
       FRAMEWELL_UNROLL
-      for (const std::uint32_t sample : row(index, unused)) used |= sample;
+      for (const std::uint32_t sample : arrange(fetch(index), unused)) used |= sample;
     }
     return leading_zeros(used & (0 - used)) + 1;
   }

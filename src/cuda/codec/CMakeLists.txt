@@ -1,0 +1,1 @@
+framewell_library(cuda_codec DEPENDS codec cuda_runtime)

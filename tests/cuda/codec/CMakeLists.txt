@@ -1,0 +1,1 @@
+framewell_test(cuda_codec DEPENDS cuda_codec)
