@@ -43,6 +43,15 @@ def test_a_tiff_is_read_exactly_or_with_a_word_on_what_is_lost(order):
     read(noise((6, 8), "f2")).assert_one_message(2, "floats")
 
 
+def test_white_stays_white_in_a_tiff_of_12_bits():
+    tags = {256: 2, 257: 1, 258: 12, 259: 1, 262: 1, 273: 8, 277: 1, 278: 1, 279: 3}
+    data = b"II*\0\x0c\0\0\0" + b"\xff\xf3\x33\0" + struct.pack("<H", len(tags))
+    data += b"".join(struct.pack("<HHIH2x", tag, 3, 1, value) for tag, value in tags.items())
+    Path("in.tif").write_bytes(data + bytes(4))
+    warp("in.tif out.npy").succeeded()
+    assert_array_equal(np.load("out.npy"), [[65535, 65535 // 5]])
+
+
 def test_the_padding_of_a_bitmap_is_not_taken_for_alpha():
     image = noise((6, 8, 3), "u1")
     pixels = np.pad(image[::-1, :, ::-1], [(0, 0), (0, 0), (0, 1)]).tobytes()
@@ -72,13 +81,13 @@ def test_a_progressive_jpeg_that_lacks_its_last_scans_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("one_pixel", "warned"),
+    ("one_pixel", "alpha"),
     [
-        ("5249464620000000574542505650384c140000002f00000000075081540820000a9afec78888fe07", False),
-        ("5249464620000000574542505650384c140000002f00000010075081540820000a9a26c48888fe07", True),
+        ("5249464620000000574542505650384c140000002f00000000075081540820000a9afec78888fe07", []),
+        ("5249464620000000574542505650384c140000002f00000010075081540820000a9a26c48888fe07", [9]),
     ],
 )
-def test_a_webp_says_when_it_loses_alpha(one_pixel, warned):
+def test_a_lossless_webp_keeps_the_alpha_that_it_has(one_pixel, alpha):
     Path("in.webp").write_bytes(bytes.fromhex(one_pixel))
-    assert ("alpha" in warp("in.webp out.png").succeeded().err) == warned
-    assert_array_equal(png_files.load("out.png"), [[[1, 2, 3]]])
+    assert warp("in.webp out.png").succeeded().err == ""
+    assert_array_equal(png_files.load("out.png"), [[[1, 2, 3, *alpha]]])

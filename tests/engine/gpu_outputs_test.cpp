@@ -19,7 +19,7 @@ Result read_back(const Runtime& runtime, Result result) {
   return result;
 }
 
-MemoryUse use_of(const MemoryReport& report, MemoryPurpose purpose, MemoryKind kind) {
+MemoryUse total_use(const MemoryReport& report, MemoryPurpose purpose, MemoryKind kind) {
   MemoryUse use;
   for (const MemoryAccount& account : report.accounts) {
     if (account.purpose != purpose || account.kind != kind) continue;
@@ -107,7 +107,7 @@ TEST_F(GpuOutputsOnFakeGpus, ShareBatchesWithOutputsForTheHost) {
 TEST_F(GpuOutputsOnFakeGpus, AreInTheLedgerUntilDroppedAndThenReused) {
   const Runtime& runtime = start(1);
   const auto tensors = [&] {
-    return use_of(runtime.memory(), MemoryPurpose::tensors, MemoryKind::gpu);
+    return total_use(runtime.memory(), MemoryPurpose::tensors, MemoryKind::gpu);
   };
   const Tensor x = random_tensor({5, 3, 4, 4}, 1);
   Tensor kept = load("fake", {.max_batch = 2}).infer({{"x", x}}, staying).outputs.at("y");
