@@ -1,3 +1,5 @@
+add_subdirectory(packed)
+
 framewell_library(fuzzing SOURCES exercise.cpp mutate.cpp entry_points.cpp DEPENDS graph)
 target_include_directories(framewell_fuzzing PUBLIC "${PROJECT_SOURCE_DIR}")
 # Only libFuzzer can link it, so it must stay an object of its own.

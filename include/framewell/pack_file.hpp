@@ -121,6 +121,9 @@ class FRAMEWELL_API PackReader {
   std::unique_ptr<Impl> impl_;
 };
 
+/// What a record of such a frame holds: its planes, with no padding.
+FRAMEWELL_API std::int64_t unpacked_bytes(const FrameView& frame);
+
 /// By its contents, whatever its name. False for what is not a regular file.
 FRAMEWELL_API bool is_packed_file(const std::filesystem::path& path);
 

@@ -23,7 +23,8 @@ Engine Runtime::load(const std::filesystem::path& model, const ModelOptions& opt
 
 std::unique_ptr<Source> Runtime::open(const std::string& source,
                                       const SourceOptions& options) const {
-  return open_source(source, options, impl_->device_for_source(), impl_->log);
+  return open_source(source, options, impl_->device_for_source(), impl_->log,
+                     [this](const PackerOptions& packer) { return Packer(*this, packer); });
 }
 
 Frame Runtime::upload(const Frame& frame) const {

@@ -2,7 +2,10 @@
 
 #include <array>
 
+#include <framewell/pack_file.hpp>
+
 #include "core/fail.hpp"
+#include "core/os.hpp"
 #include "video/sources.hpp"
 #include "video/url.hpp"
 
@@ -11,6 +14,9 @@ namespace {
 
 namespace fs = std::filesystem;
 using video::Transport;
+
+/// For one source, of which there may be hundreds.
+constexpr int most_unpacking_threads = 4;
 
 video::Address url_address(const std::string& url, const std::string& scheme) {
   const std::string name = video::url_name(url);
@@ -40,7 +46,8 @@ void check_above_zero(std::chrono::milliseconds time, const char* name) {
 }  // namespace
 
 std::unique_ptr<Source> open_source(const std::string& source, const SourceOptions& options,
-                                    const std::shared_ptr<Device>& device, const Log& log) {
+                                    const std::shared_ptr<Device>& device, const Log& log,
+                                    const PackerMaker& make_packer) {
   if (source.empty() || source.find('\0') != std::string::npos) {
     fail(ErrorCode::invalid_argument, "a source's name is empty or holds a null character");
   }
@@ -63,6 +70,13 @@ std::unique_ptr<Source> open_source(const std::string& source, const SourceOptio
   if (fs::is_directory(status)) return video::open_folder(source, options, log);
   if (fs::is_regular_file(status) && fs::is_empty(source, error)) {
     fail(ErrorCode::unreadable_source, "{}: the file is empty", source);
+  }
+  if (is_packed_file(source)) {
+    const Packer packer =
+        make_packer({.name = source,
+                     .gpu = gpu ? gpu->gpu() : Location::host,
+                     .threads = std::min(os::core_count(), most_unpacking_threads)});
+    return video::open_packed(source, options, packer, gpu);
   }
   return video::open_stream({.location = source, .name = source}, options, gpu, log);
 }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include <framewell/pack.hpp>
 #include <framewell/video.hpp>
 
 #include "core/log.hpp"
@@ -10,8 +11,12 @@
 
 namespace framewell {
 
-/// Frames that NVDEC decodes lie on `device`. Those that the CPU decodes lie in host memory.
+using PackerMaker = std::function<Packer(const PackerOptions&)>;
+
+/// Frames that the GPU decodes or unpacks lie on `device`, and the CPU's lie in host memory.
+/// A packed file needs `make_packer`.
 std::unique_ptr<Source> open_source(const std::string& source, const SourceOptions& options,
-                                    const std::shared_ptr<Device>& device, const Log& log);
+                                    const std::shared_ptr<Device>& device, const Log& log,
+                                    const PackerMaker& make_packer = {});
 
 }  // namespace framewell

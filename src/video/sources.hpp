@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <memory>
 
+#include <framewell/pack.hpp>
+
 #include "core/log.hpp"
 #include "device/device.hpp"
 #include "video/demuxer.hpp"
@@ -23,6 +25,10 @@ std::unique_ptr<Source> open_reconnecting(const Address& address, const SourceOp
 /// One image, which is read anew each time that it is shown.
 std::unique_ptr<Source> open_repeated_image(const Address& address, const SourceOptions& options,
                                             const Log& log);
+
+/// The frames of a packed file. The packer works on `gpu`, or without one on the CPU.
+std::unique_ptr<Source> open_packed(const std::string& path, const SourceOptions& options,
+                                    const Packer& packer, const std::shared_ptr<Device>& gpu);
 
 std::unique_ptr<Source> open_folder(const std::filesystem::path& folder,
                                     const SourceOptions& options, const Log& log);
