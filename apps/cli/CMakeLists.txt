@@ -12,7 +12,7 @@ list(REMOVE_ITEM commands ${base})
 list(FILTER commands EXCLUDE REGEX "/(main|module)\\.cpp$")
 add_library(framewell_commands STATIC ${commands})
 target_link_libraries(framewell_commands PUBLIC framewell_cli_base framewell::framewell
-                      PRIVATE framewell_nifti PkgConfig::FFMPEG PNG::PNG ZLIB::ZLIB)
+                      PRIVATE framewell_nifti PkgConfig::FFMPEG PkgConfig::XXHASH PNG::PNG ZLIB::ZLIB)
 
 add_library(framewell_all_commands MODULE module.cpp)
 set_target_properties(framewell_all_commands PROPERTIES OUTPUT_NAME framewell_commands

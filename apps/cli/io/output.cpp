@@ -59,6 +59,10 @@ bool Output::write(std::string_view bytes) {
   return true;
 }
 
+void Output::sync() {
+  if (regular_file_ && ::fdatasync(descriptor_) != 0) fail_writing(errno);
+}
+
 void Output::close() {
   discard_old_contents();
   // A network file system may report a full disk only now.

@@ -19,6 +19,8 @@ class Output {
   /// Returns false if the reader has closed the pipe. Throws ErrorCode::io for any other failure,
   /// and then a file ends where it did before the call.
   bool write(std::string_view bytes);
+  /// Waits until what was written is on the disk.
+  void sync();
   void close();
 
   bool is_terminal() const;

@@ -2,13 +2,13 @@
 #include <list>
 
 #include "cli/io/output.hpp"
+#include "cli/io/staged_file.hpp"
 #include "cli/load.hpp"
 #include "cli/warp/augmentation.hpp"
 #include "cli/warp/lens_flags.hpp"
 #include "cli/warp/picture_file.hpp"
 #include "cli/warp/preview.hpp"
 #include "cli/warp/resampler.hpp"
-#include "cli/warp/staged_file.hpp"
 #include "cli/warp/variant.hpp"
 
 namespace framewell::cli {
@@ -122,16 +122,19 @@ ExitStatus warp_command(const WarpCommandOptions& options, Console& console) {
 
     // None is moved into place before all are whole, so an image never has another's labels.
     std::list<StagedFile> staged;
+    const auto stage = [&](const std::filesystem::path& path, const Picture& picture) {
+      staged.emplace_back(path, extension_of(path),
+                          [&](const auto& draft) { write_picture(draft, picture); });
+    };
     const Shape shape = image.input().shape_with(sides);
     Json entry = Json::object({{"file", files.image.string()}, {"shape", Json::array(shape)}});
-    staged.emplace_back(files.image, image.warp(warper, transform));
+    stage(files.image, image.warp(warper, transform));
     if (labels) {
-      staged.emplace_back(files.labels, labels->warp(warper, transform));
+      stage(files.labels, labels->warp(warper, transform));
       entry.add("labels", files.labels.string());
     }
     if (!files.preview.empty()) {
-      staged.emplace_back(files.preview,
-                          preview_of(warper, image.input(), transform, image.options()));
+      stage(files.preview, preview_of(warper, image.input(), transform, image.options()));
       entry.add("preview", files.preview.string());
     }
     for (const StagedFile& file : staged) file.commit();

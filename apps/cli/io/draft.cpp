@@ -1,4 +1,4 @@
-#include "cli/warp/draft.hpp"
+#include "cli/io/draft.hpp"
 
 #include <unistd.h>
 
@@ -38,6 +38,14 @@ Draft::~Draft() {
   unlink(path_.c_str());
   open_drafts[slot_] = nullptr;
   while (removing_drafts) pause();  // The handler may be reading the name, on another thread.
+}
+
+Error Draft::renamed(const Error& error, const std::string& name) const {
+  std::string text = error.what();
+  if (const auto at = text.find(path_); at != std::string::npos) {
+    text.replace(at, path_.native().size(), name);
+  }
+  return {error.code(), text};
 }
 
 }  // namespace framewell::cli

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <filesystem>
 
+#include <framewell/error.hpp>
+
 namespace framewell::cli {
 
 /// A name whose file is removed when this goes, or when a signal ends the process. For one thread.
@@ -14,6 +16,8 @@ class Draft {
   ~Draft();
 
   const std::filesystem::path& path() const { return path_; }
+  /// With this name in place of the draft's.
+  Error renamed(const Error& error, const std::string& name) const;
 
  private:
   std::filesystem::path path_;

@@ -1,31 +1,26 @@
-#include "cli/warp/staged_file.hpp"
+#include "cli/io/staged_file.hpp"
 
 #include <random>
 
 #include "cli/io/output.hpp"
 #include "cli/status.hpp"
-#include "cli/warp/picture_file.hpp"
 
 namespace framewell::cli {
 
-StagedFile::StagedFile(const std::filesystem::path& path, const Picture& picture)
+StagedFile::StagedFile(const std::filesystem::path& path, const std::string& extension,
+                       const std::function<void(const std::filesystem::path&)>& write)
     : place_(weakly_canonical(absolute(path))),
       draft_(place_.parent_path() /
-             fmt::format(".framewell-{:08x}{}", std::random_device()(), extension_of(path))) {
+             fmt::format(".framewell-{:08x}{}", std::random_device()(), extension)) {
   make_folder(place_.parent_path());
   std::error_code ignored;
   try {
     Output(draft_.path()).close();
     // A scan that only its owner could read must not come back readable by all.
     if (exists(place_)) permissions(draft_.path(), status(place_).permissions(), ignored);
-    write_picture(draft_.path(), picture);
+    write(draft_.path());
   } catch (const std::exception&) {
-    const Error error = caught_error();
-    std::string text = error.what();
-    if (const auto at = text.find(draft_.path()); at != std::string::npos) {
-      text.replace(at, draft_.path().native().size(), path);
-    }
-    throw Error(error.code(), text);
+    throw draft_.renamed(caught_error(), path);
   }
 }
 
