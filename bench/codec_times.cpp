@@ -1,4 +1,4 @@
-// Times the frame codec on raw I420 frames, for codec.py. Each figure is a median, and the round
+// Times the frame codec on raw I420 frames, for lossless.py. Each figure is a median, and the round
 // trip is checked first.
 
 #include <fmt/core.h>

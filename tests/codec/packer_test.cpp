@@ -67,9 +67,11 @@ TEST_P(Packers, ABatchMayPredictFromItsOwnOutputs) {
   for (const int buffers : {1, 2, 6}) {
     std::vector<TestPicture> backs;
     std::vector<FrameView> rooms;
+    rooms.reserve(buffers);
     for (int i = 0; i < buffers; ++i)
       rooms.push_back(put(backs.emplace_back(PixelFormat::nv12, 200, 70)));
     std::vector<UnpackItem> items;
+    items.reserve(6);
     for (int i = 0; i < 6; ++i) {
       items.push_back({in(put(records[i])), i % 3 == 0 ? Frame() : Frame(rooms[(i - 1) % buffers]),
                        TestPicture::output_of(rooms[i % buffers])});
@@ -90,6 +92,7 @@ TEST_P(Packers, ABatchMixesFormatsSizesAndBytesAndFailsItemByItem) {
   pictures.emplace_back(PixelFormat::bgra, 100, 66).paint(Texture::smooth, 1);
   pictures.emplace_back(PixelFormat::gray8, 90, 9).paint(Texture::smooth, 1);
   std::vector<PackItem> items;
+  items.reserve(pictures.size());
   for (TestPicture& picture : pictures)
     items.push_back(
         {.frame = Frame(put(picture)), .output = put(ByteString(packed_bound(picture.view)))});
@@ -130,6 +133,7 @@ TEST_P(Packers, ALoopAllocatesNothingAndTheLedgerEndsAtZero) {
 
 TEST_P(Packers, ThreadsShareOne) {
   std::vector<std::jthread> threads;
+  threads.reserve(4);
   for (unsigned seed = 0; seed < 4; ++seed) {
     threads.emplace_back([&, seed] {
       TestPicture picture(PixelFormat::gray8, 600, 40);

@@ -56,7 +56,7 @@ FRAMEWELL_HOST_DEVICE std::uint32_t fold(std::uint32_t residual, int depth) {
 /// The reverse, for four at once.
 template <typename Sample>
 FRAMEWELL_HOST_DEVICE Cell<Sample> unfold(Cell<Sample> folded) {
-  constexpr Cell<Sample> all = (Cell<Sample>{1} << sample_bits<Sample>) - 1;
+  constexpr Cell<Sample> all = (Cell<Sample>{1} << sample_bits<Sample>)-1;
   const Cell<Sample> signs = folded & (~Cell<Sample>{0} / all);
   return ((folded ^ signs) >> 1) ^ (signs * all);
 }

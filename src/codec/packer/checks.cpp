@@ -13,7 +13,9 @@ namespace framewell {
 namespace codec {
 namespace {
 
-BytesView as_input(const OutputBytes& output) { return {output.data, output.size, output.location}; }
+BytesView as_input(const OutputBytes& output) {
+  return {output.data, output.size, output.location};
+}
 
 void check_apart(const Region& contents, const void* record, std::int64_t size) {
   if (contents.overlaps(record, size)) {
@@ -25,8 +27,8 @@ void check_previous(const Device& device, const Frame& previous, const FrameView
   if (previous.empty()) return;
   check_placement(device, previous);
   const FrameView& before = previous.view();
-  if (view.width != 0 &&
-      (before.format != view.format || before.width != view.width || before.height != view.height)) {
+  if (view.width != 0 && (before.format != view.format || before.width != view.width ||
+                          before.height != view.height)) {
     fail(ErrorCode::invalid_argument, "a {}x{} {} frame cannot be predicted from a {}x{} {} one",
          view.width, view.height, to_string(view.format), before.width, before.height,
          to_string(before.format));
@@ -59,7 +61,8 @@ void check_record(const Device& device, const BytesView& record) {
   check_placement(device, record);
   if (record.location.on_gpu() &&
       reinterpret_cast<std::uintptr_t>(record.data) % record_alignment != 0) {
-    fail(ErrorCode::invalid_argument, "a record in GPU memory must start at a multiple of 16 bytes");
+    fail(ErrorCode::invalid_argument,
+         "a record in GPU memory must start at a multiple of 16 bytes");
   }
 }
 

@@ -8,11 +8,11 @@
 
 namespace framewell {
 
-Packer::Impl::Impl(std::shared_ptr<Device> device, std::shared_ptr<Device> host, codec::Kit kit,
-                   const PackerOptions& options)
+Packer::Impl::Impl(std::shared_ptr<Device> device, const std::shared_ptr<Device>& host,
+                   codec::Kit kit, const PackerOptions& options)
     : device_(std::move(device)),
       frames_(device_, MemoryKind::gpu, {options.name, MemoryPurpose::frames}),
-      workshop_(device_, std::move(host), std::move(kit), options),
+      workshop_(device_, host, std::move(kit), options),
       sequencer_(device_) {}
 
 void Packer::Impl::Operands::add(const Frame& frame) {

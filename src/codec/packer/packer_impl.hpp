@@ -12,7 +12,7 @@ class Packer::Impl {
  public:
   using Job = std::shared_ptr<PackJob::Impl>;
 
-  Impl(std::shared_ptr<Device> device, std::shared_ptr<Device> host, codec::Kit kit,
+  Impl(std::shared_ptr<Device> device, const std::shared_ptr<Device>& host, codec::Kit kit,
        const PackerOptions& options);
 
   Job pack(std::span<const PackItem> items, const PackOptions& options);

@@ -14,9 +14,9 @@ Region::Region(const FrameView& view) : bytes(dense_bytes(view)), gpu(view.locat
   std::int64_t joined = 0;
   for (int index = 0; index < layout_of(view.format).planes; ++index) {
     const Plane& plane = view.planes[index];
-    const Rows& rows = parts.emplace_back(Rows{
-        static_cast<std::byte*>(const_cast<void*>(plane.data)), plane.pitch,
-        plane_size(view, index)});
+    const Rows& rows =
+        parts.emplace_back(Rows{static_cast<std::byte*>(const_cast<void*>(plane.data)), plane.pitch,
+                                plane_size(view, index)});
     if (rows.data == start + joined && rows.pitch == rows.size.row_bytes) joined += rows.bytes();
   }
   if (joined == bytes) *this = Region(start, bytes, gpu);

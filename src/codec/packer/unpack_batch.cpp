@@ -94,9 +94,10 @@ class Unpacking {
     const UnpackItem& item = items_[i];
     const RecordInfo info = info_of(header);
     if (header.packed_bytes > item.record.size) throw error_for(Fault::cut_short);
-    Reading reading{.header = header,
-                    .frame = outputs_[i].view(),
-                    .record = {item.record.data, header.packed_bytes, item.record.location.on_gpu()}};
+    Reading reading{
+        .header = header,
+        .frame = outputs_[i].view(),
+        .record = {item.record.data, header.packed_bytes, item.record.location.on_gpu()}};
     if (info.codec != options_.codec.value_or(info.codec) ||
         (!outputs_[i].empty() && !(info.frame && same_picture(*info.frame, reading.frame)))) {
       throw error_for(Fault::other_contents);
@@ -171,10 +172,10 @@ class Unpacking {
   void unpack_foreign_item(std::size_t i) const {
     const UnpackItem& item = items_[i];
     const bool to_gpu = item.bytes.location.on_gpu();
-    const std::span record(call_.workshop.gather({item.record.data, item.record.size,
-                                                  item.record.location.on_gpu()},
-                                                 Side::host),
-                           item.record.size);
+    const std::span record(
+        call_.workshop.gather({item.record.data, item.record.size, item.record.location.on_gpu()},
+                              Side::host),
+        item.record.size);
     std::byte* const room =
         call_.workshop.room_for({item.bytes.data, item.bytes.size, to_gpu}, Side::host);
     std::int64_t& bytes = call_.job.outcomes[i].bytes;

@@ -37,7 +37,7 @@ void for_each_part(const Region& region, const std::byte* dense, const Visit& vi
 
 }  // namespace
 
-Workshop::Workshop(std::shared_ptr<Device> device, std::shared_ptr<Device> host, Kit kit,
+Workshop::Workshop(std::shared_ptr<Device> device, const std::shared_ptr<Device>& host, Kit kit,
                    const PackerOptions& options)
     : device_(std::move(device)),
       kit_(std::move(kit)),
@@ -83,10 +83,17 @@ void Workshop::code(Direction direction, Side side, std::span<const Task> tasks,
     return;
   }
   Stopwatch& stopwatch = *job_->stopwatches.emplace_back(kit_.make_stopwatch());
-  stopwatch.start(*stream_);
+  unstarted_ = &stopwatch;
   (coder.*direction)(tasks, outcomes, *this);
-  stopwatch.stop(*stream_);
+  stopwatch.stop(stream());
   job_->result.on_gpu = true;
+}
+
+Stream& Workshop::stream() {
+  if (side_ == Side::host) return *host_stream_;
+  // No sooner, as the GPU is free for other work while a coder fills in its tables.
+  if (unstarted_ != nullptr) std::exchange(unstarted_, nullptr)->start(*stream_);
+  return *stream_;
 }
 
 Team& Workshop::team() {

@@ -16,7 +16,7 @@ enum class Side { host, gpu };
 class Workshop final : private Bench {
  public:
   /// `device` is the host itself where there is no GPU.
-  Workshop(std::shared_ptr<Device> device, std::shared_ptr<Device> host, Kit kit,
+  Workshop(std::shared_ptr<Device> device, const std::shared_ptr<Device>& host, Kit kit,
            const PackerOptions& options);
 
   /// The calls that follow work for this job, on this stream of the device's.
@@ -42,7 +42,7 @@ class Workshop final : private Bench {
   };
   using Direction = void (Coder::*)(std::span<const Task>, Outcome*, Bench&);
 
-  Stream& stream() override { return stream_of(side_); }
+  Stream& stream() override;
   Team& team() override;
   std::byte* scratch(std::int64_t bytes) override;
 
@@ -65,6 +65,7 @@ class Workshop final : private Bench {
   PackJob::Impl* job_ = nullptr;
   Stream* stream_ = nullptr;
   Side side_ = Side::host;  ///< Of the coder at work.
+  Stopwatch* unstarted_ = nullptr;
 };
 
 }  // namespace framewell::codec
