@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-CALLERS, CAMERA_RATE, SOAK_FRAMES = 64, 30, 1_000_000
+CALLERS, REPLAY_CAMERAS, CAMERA_RATE, SOAK_FRAMES = 64, 64, 30, 1_000_000
 MEBIBYTE = 1 << 20
 # Libraries fill their caches in the first rounds.
 SETTLING_ROUNDS = 3
@@ -73,6 +73,19 @@ class Bench:
             kept_up and run["dropped"] == 0 and run["p99_ms"] < 33,
         )
 
+    def replay(self) -> Row:
+        run = self.ours("replay", REPLAY_CAMERAS, "h264")
+        kept_up = run["frames_per_second"] >= 0.995 * REPLAY_CAMERAS * CAMERA_RATE
+        whole = run["dropped"] == run["missed"] == run["allocations"] == 0
+        return Row(
+            f"{REPLAY_CAMERAS} h264 cameras with replay buffers, one saving a clip",
+            f"{run['gpu_share']:.1%} of the GPU's time, {run['frames_per_second']:,} frames/s, "
+            f"{run['dropped']} dropped, {run['missed']} missed, p99 {run['p99_ms']:.1f} ms, "
+            f"packed {run['ratio']} to 1",
+            "under 5% of the GPU's time, none dropped or missed",
+            kept_up and whole and run["gpu_share"] < 0.05,
+        )
+
     def overload(self) -> Row:
         # A pipeline keeps batches fuller than waiting callers do, and takes up to a fifth more.
         run = self.ours("overload", math.ceil(2.5 * self.measure_capacity()))
@@ -123,6 +136,7 @@ class Bench:
 ROWS: dict[str, Callable[[Bench], Row]] = {
     "h264": lambda bench: bench.live("h264"),
     "hevc": lambda bench: bench.live("hevc"),
+    "replay": Bench.replay,
     "overload": Bench.overload,
     "soak": Bench.soak,
     "cpu": Bench.cpu,

@@ -38,6 +38,8 @@ struct RunOptions : CommonOptions {
   SourceSpec source;
   StageSpec stage;
   std::vector<std::string> classes;  ///< As typed: lists of names and numbers.
+  ClipRule rule{.clip = {.folder = "clips"}};
+  std::vector<std::string> clip_classes;  ///< As typed.
   std::optional<double> health_seconds;
   std::filesystem::path out;
   std::filesystem::path annotate;

@@ -6,10 +6,13 @@
 
 int main(int argc, char** argv) {
   const std::vector<std::string> words(argv, argv + argc);
-  const std::string mode = argc == 6 ? words[1] : "";
-  if (mode != "callers" && mode != "live" && mode != "overload" && mode != "soak") {
-    std::cerr << "Usage: bench_cameras callers|live|overload|soak MODEL CLIP AMOUNT SECONDS\n"
-                 "AMOUNT is threads, cameras, frames a second or frames, in that order.\n";
+  const std::string mode = argc >= 6 ? words[1] : "";
+  if (mode != "callers" && mode != "live" && mode != "overload" && mode != "soak" &&
+      mode != "replay") {
+    std::cerr << "Usage: bench_cameras callers|live|replay|overload|soak MODEL CLIP AMOUNT SECONDS "
+                 "[KEY=VALUE...]\n"
+                 "AMOUNT is threads, cameras, cameras, frames a second or frames, in that order.\n"
+                 "The keys are a source's in a pipeline file, for replay.\n";
     return 2;
   }
   try {
@@ -18,6 +21,7 @@ int main(int argc, char** argv) {
     const bench::Workload work(words[2], words[3]);
     if (mode == "callers") callers(work, amount, time);
     if (mode == "live") live(work, amount, time);
+    if (mode == "replay") replay(work, amount, time, {words.begin() + 6, words.end()});
     if (mode == "overload") overload(work, amount, time);
     if (mode == "soak") soak(work, amount);
   } catch (const std::exception& error) {

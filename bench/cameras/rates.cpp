@@ -28,7 +28,8 @@ bool agree(const Result& result, const Result& solo) {
 
 double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
-/// The cameras' figures over the next while, as members of a JSON object.
+}  // namespace
+
 std::string watch(const Runtime& runtime, Seconds time) {
   const Health before = runtime.health();
   const auto start = Clock::now();
@@ -47,7 +48,22 @@ std::string watch(const Runtime& runtime, Seconds time) {
       (cpu_seconds() - cpu_before) / seconds);
 }
 
-}  // namespace
+double start_cameras(const Workload& work, Pipeline& pipeline, SourceSpec source, int count) {
+  const auto start = Clock::now();
+  for (int camera = 0; camera < count; ++camera) {
+    source.name = std::to_string(camera);
+    pipeline.add_source(source);
+  }
+  const auto is_up = [](const CameraHealth& camera) { return camera.traffic.answered > 0; };
+  while (!std::ranges::all_of(work.runtime.health().cameras, is_up)) {
+    if (Clock::now() - start > 3min) throw std::runtime_error("the cameras did not all start");
+    pipeline.wait(200ms);
+  }
+  const double seconds = Seconds(Clock::now() - start).count();
+  // They catch up on what they missed while other decoders opened.
+  pipeline.wait(5s);
+  return seconds;
+}
 
 void callers(const Workload& work, int count, Seconds time) {
   const std::vector<Frame> frames = work.decode(count);
@@ -88,18 +104,8 @@ void live(const Workload& work, int cameras, Seconds time) {
                       boxes += std::ssize(frame.stages[0].result.detections);
                     }});
   const std::int64_t memory_before = own_memory().at(0).total.value_or(0);
-  const auto start = Clock::now();
-  for (int camera = 0; camera < cameras; ++camera) {
-    pipeline.add_source({std::to_string(camera), work.clip, {.realtime = true, .loop = true}});
-  }
-  const auto is_up = [](const CameraHealth& camera) { return camera.traffic.answered > 0; };
-  while (!std::ranges::all_of(work.runtime.health().cameras, is_up)) {
-    if (Clock::now() - start > 3min) throw std::runtime_error("the cameras did not all start");
-    pipeline.wait(200ms);
-  }
-  const double start_seconds = Seconds(Clock::now() - start).count();
-  // They catch up on what they missed while other decoders opened.
-  pipeline.wait(5s);
+  const double start_seconds =
+      start_cameras(work, pipeline, {"", work.clip, {.realtime = true, .loop = true}}, cameras);
 
   const std::string figures = watch(work.runtime, time);
   if (boxes == 0) throw std::runtime_error("no box was found");

@@ -42,9 +42,17 @@ struct Interval {
   framewell::Histogram total_ms;
 };
 
+/// Adds cameras "0", "1" and so on, and lets them settle. Returns the seconds until all were up.
+double start_cameras(const Workload& work, framewell::Pipeline& pipeline,
+                     framewell::SourceSpec source, int count);
+/// The cameras' figures over the next while, as members of a JSON object.
+std::string watch(const framewell::Runtime& runtime, Seconds time);
+
 /// Each prints one line of JSON, and throws if a result is wrong.
 void callers(const Workload& work, int count, Seconds time);
 void live(const Workload& work, int cameras, Seconds time);
+/// `keys` are a source's in a pipeline file, as in "replay_memory=pinned".
+void replay(const Workload& work, int cameras, Seconds time, const std::vector<std::string>& keys);
 void overload(const Workload& work, int frames_per_second, Seconds time);
 void soak(const Workload& work, std::int64_t frames);
 

@@ -1,2 +1,2 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp track/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp replay/*.cpp track/*.cpp)
 framewell_library(pipeline SOURCES ${sources} DEPENDS engine)

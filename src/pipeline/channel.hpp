@@ -11,6 +11,10 @@
 #include "schedule/backlog.hpp"
 #include "schedule/fair_shares.hpp"
 
+namespace framewell::replay {
+class Recorder;
+}
+
 namespace framewell::pipeline {
 
 /// A source within a pipeline. Each group of members has one keeper.
@@ -24,6 +28,8 @@ struct Channel : schedule::Claim {
   const std::string name;
   const SourceSpec spec;
   std::shared_ptr<health::CameraRecord> record;
+  std::shared_ptr<replay::Recorder> recorder;  ///< If it has a replay buffer.
+  std::mutex calling;  ///< Held round a callback that on_clip could otherwise overlap.
   std::atomic<bool> closed = false;  ///< It takes no more frames. Flow sets it, under its lock.
   /// A file that has not been told to stop: it asks again where a model's queue is full.
   std::atomic<bool> insists = false;

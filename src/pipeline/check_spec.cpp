@@ -8,6 +8,8 @@
 
 #include "core/nearest.hpp"
 #include "heads/head.hpp"
+#include "pipeline/replay/ring.hpp"
+#include "pipeline/replay/rules.hpp"
 
 namespace framewell::pipeline {
 namespace {
@@ -31,10 +33,19 @@ void check_known(std::string_view kind, const std::string& name, const Names& kn
        known.empty() ? "" : "; " + advice_for(name, known));
 }
 
+bool has_source(const Names& sources, const std::string& name) {
+  return std::ranges::any_of(sources, [&](const std::string& each) {
+    return each == name || without_passwords(each) == name;
+  });
+}
+
+const StageSpec& stage_named(const PipelineSpec& spec, const std::string& name) {
+  return *std::ranges::find_if(spec.stages,
+                               [&](const StageSpec& stage) { return name_of(stage) == name; });
+}
+
 const StageSpec* parent_of(const PipelineSpec& spec, const StageSpec& stage) {
-  const auto found = std::ranges::find_if(
-      spec.stages, [&](const StageSpec& other) { return name_of(other) == stage.from; });
-  return stage.from.empty() ? nullptr : &*found;
+  return stage.from.empty() ? nullptr : &stage_named(spec, stage.from);
 }
 
 void check_tracking(const PipelineSpec& spec, const StageSpec& stage) {
@@ -65,18 +76,54 @@ void check_labels(const Names& wanted, const ModelInfo& model) {
 }
 
 /// Or the stage would wait in silence for boxes that never come.
-void check_reported(const Names& wanted, const StageSpec& parent, const Names& labels) {
+void check_reported(std::string_view key, const Names& wanted, const StageSpec& parent,
+                    const Names& labels) {
   Names reported = parent.classes;
   for (const int id : parent.request.classes) reported.push_back(labels.at(id));
   for (const std::string& label : wanted) {
     if (reported.empty() || has(reported, label)) continue;
-    fail(mistake,
-         "from_classes has '{}', which '{}' does not report; add it to that stage's classes", label,
-         name_of(parent));
+    fail(mistake, "{} has '{}', which '{}' does not report; add it to that stage's classes", key,
+         label, name_of(parent));
   }
 }
 
+void check_rule(const PipelineSpec& spec, const ClipRule& rule, const Names& stages,
+                const Names& sources) {
+  check_known("stage", rule.stage, stages);
+  if (!(rule.min_score >= 0 && rule.min_score < 1)) {
+    fail(mistake, "the score to pass is {}; use a value from 0 to below 1", rule.min_score);
+  }
+  replay::check_options(rule.clip);
+  if (sources.empty()) return;
+  for (const std::string& given : rule.sources) {
+    const std::string source = without_passwords(given);
+    check_known("source", source, sources);
+    for (const StageSpec* stage = &stage_named(spec, rule.stage); stage != nullptr;
+         stage = parent_of(spec, *stage)) {
+      if (!takes(*stage, source)) fail(mistake, "'{}' does not run on '{}'", rule.stage, source);
+    }
+  }
+  if (std::ranges::none_of(spec.sources,
+                           [](const auto& each) { return each.replay.has_value(); })) {
+    fail(mistake, "no source has a replay buffer to save it from; give one `replay`");
+  }
+}
+
+void check_rule_classes(const ClipRule& rule, const StageSpec& stage, const ModelInfo& model) {
+  const Head head = model.head.value();
+  if (head == Head::raw || head == Head::embedding) {
+    fail(mistake, "the results of '{}' have no scores, since its head is {}", rule.stage,
+         to_string(head));
+  }
+  check_labels(rule.classes, model);
+  if (!rule.classes.empty()) check_reported("classes", rule.classes, stage, model.labels);
+}
+
 }  // namespace
+
+std::string name_of(const ClipRule& rule) {
+  return rule.clip.name.empty() ? rule.stage : rule.clip.name;
+}
 
 std::string name_of(const StageSpec& stage) {
   return stage.name.empty() ? stage.model : stage.name;
@@ -98,6 +145,7 @@ void check_source(const SourceSpec& source) {
     if (source.frames.value_or(1) < 1) {
       fail(mistake, "frames is {}; ask for at least 1", *source.frames);
     }
+    if (source.replay) replay::check_options(*source.replay);
   });
 }
 
@@ -134,13 +182,36 @@ void check_spec(const PipelineSpec& spec) {
     });
     stages.push_back(name_of(stage));
   }
-  for (const SourceSpec& source : spec.sources) check_taken(spec.stages, source);
+  for (const ClipRule& rule : spec.clips) {
+    at_place(place_of("clip", rule), [&] { check_rule(spec, rule, stages, sources); });
+  }
+  for (const SourceSpec& source : spec.sources) {
+    check_taken(spec.stages, source);
+    rules_for(spec.clips, source);
+  }
+}
+
+std::vector<ClipRule> rules_for(const std::vector<ClipRule>& rules, const SourceSpec& source) {
+  const std::string name = name_of(source);
+  std::vector<ClipRule> own;
+  for (const ClipRule& rule : rules) {
+    if (rule.sources.empty() ? !source.replay : !has_source(rule.sources, name)) continue;
+    if (!source.replay) {
+      fail(mistake, "{}: '{}' has no replay buffer to save it from; give it `replay`",
+           place_of("clip", rule), name);
+    }
+    if (rule.clip.before > source.replay->length) {
+      fail(mistake, "{}: `before` is {} s, but '{}' keeps {} s; give it a longer `replay`",
+           place_of("clip", rule), replay::in_seconds(*rule.clip.before), name,
+           replay::in_seconds(source.replay->length));
+    }
+    own.push_back(rule);
+  }
+  return own;
 }
 
 bool takes(const StageSpec& stage, const std::string& source) {
-  return stage.sources.empty() || std::ranges::any_of(stage.sources, [&](const std::string& each) {
-           return each == source || without_passwords(each) == source;
-         });
+  return stage.sources.empty() || has_source(stage.sources, source);
 }
 
 void check_taken(const std::vector<StageSpec>& stages, const SourceSpec& source) {
@@ -176,8 +247,14 @@ void check_stages(const PipelineSpec& spec, const std::map<std::string, ModelInf
       }
       if (stage.from_classes.empty()) return;
       check_labels(stage.from_classes, finder);
-      check_reported(stage.from_classes, *parent, finder.labels);
+      check_reported("from_classes", stage.from_classes, *parent, finder.labels);
     });
+  }
+  for (const ClipRule& rule : spec.clips) {
+    const StageSpec& stage = stage_named(spec, rule.stage);
+    if (!infos.contains(stage.model)) continue;
+    at_place(place_of("clip", rule),
+             [&] { check_rule_classes(rule, stage, infos.at(stage.model)); });
   }
 }
 

@@ -30,6 +30,12 @@ bool Pipeline::feed(const std::string& source, const Frame& frame, std::optional
   return impl_->feed(source, frame, time);
 }
 
+std::optional<std::int64_t> Pipeline::save_clip(const std::string& source,
+                                                const ClipOptions& options,
+                                                std::optional<double> time) {
+  return impl_->save_clip(source, options, time);
+}
+
 Engine Pipeline::engine(const std::string& model) const { return impl_->engine(model); }
 
 bool Pipeline::wait(std::optional<std::chrono::nanoseconds> longest) {

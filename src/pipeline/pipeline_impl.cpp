@@ -8,6 +8,7 @@
 #include "engine/intake.hpp"
 #include "pipeline/check_spec.hpp"
 #include "pipeline/reader.hpp"
+#include "pipeline/replay/rules.hpp"
 
 namespace framewell {
 namespace {
@@ -23,6 +24,11 @@ std::vector<int> common_cpus(const Runtime::Impl& runtime) {
   const bool same = std::ranges::all_of(
       runtime.sites, [&](const Site& site) { return site.device->surroundings().cpus == first; });
   return same ? first : std::vector<int>{};
+}
+
+void check_frame_time(std::optional<double> time) {
+  if (!time || std::isfinite(*time)) return;
+  fail(ErrorCode::invalid_argument, "a frame's time must be finite, but is {}", *time);
 }
 
 void count_error(health::CameraRecord& record, const Error& error) {
@@ -62,6 +68,7 @@ bool Pipeline::Impl::is_own_thread() const { return served_pipeline == this; }
 void Pipeline::Impl::add_source(const SourceSpec& source) {
   pipeline::check_source(source);
   pipeline::check_taken(plan_.stages, source);
+  std::vector<ClipRule> rules = pipeline::rules_for(plan_.clips, source);
   Runtime::Impl& runtime = Runtime::Impl::of(runtime_);
   const auto channel = std::make_shared<Channel>(plan_, source, pipeline::name_of(source));
   const bool uploads = std::ranges::any_of(
@@ -71,6 +78,11 @@ void Pipeline::Impl::add_source(const SourceSpec& source) {
 
   roster_.add(channel, [&] {
     channel->record = runtime.board.camera(channel->name);
+    if (source.replay) {
+      channel->recorder = std::make_shared<replay::Recorder>(
+          workshop_, source, std::move(rules), channel->record,
+          [this, own = channel.get()](const Clip& clip) { report(*own, clip); });
+    }
     if (source.location.empty()) return flow_.open(*channel, true);
     try {
       channel->reader = std::thread([this, own = channel.get()] { read(*own); });
@@ -93,9 +105,7 @@ bool Pipeline::Impl::feed(const std::string& source, const Frame& frame,
   const auto now = Clock::now();
   roster_.throw_failure();
   check_not_empty(frame);
-  if (time && !std::isfinite(*time)) {
-    fail(ErrorCode::invalid_argument, "a frame's time must be finite, but is {}", *time);
-  }
+  check_frame_time(time);
   const pipeline::ChannelPtr channel = roster_.find(source);
   if (!channel) return false;
   if (!channel->spec.location.empty()) {
@@ -122,6 +132,20 @@ bool Pipeline::Impl::feed(const std::string& source, const Frame& frame,
   }
   ++channel->fed;
   return true;
+}
+
+std::optional<std::int64_t> Pipeline::Impl::save_clip(const std::string& source,
+                                                      const ClipOptions& options,
+                                                      std::optional<double> time) {
+  replay::check_options(options);
+  check_frame_time(time);
+  const pipeline::ChannelPtr channel = roster_.find(source);
+  if (!channel) return std::nullopt;
+  if (!channel->recorder) {
+    fail(ErrorCode::invalid_argument, "'{}' has no replay buffer; give its SourceSpec `replay`",
+         source);
+  }
+  return channel->recorder->save(options, time);
 }
 
 Engine Pipeline::Impl::engine(const std::string& model) const {
@@ -178,16 +202,30 @@ void Pipeline::Impl::report(Channel& channel, pipeline::Job& job) {
   } else {
     channel.record->answer(job.timing);
   }
-  if (abandoned || !callbacks_.on_result) return;
+  if (abandoned) return;
   try {
+    if (channel.recorder) channel.recorder->add(job.uploaded, job.result);
+    if (!callbacks_.on_result) return;
     job.result.source = channel.name;
+    const std::lock_guard lock(channel.calling);
     callbacks_.on_result(job.result);
   } catch (...) {
     abandon(std::current_exception());
   }
 }
 
+void Pipeline::Impl::report(Channel& channel, const Clip& clip) {
+  served_pipeline = this;
+  try {
+    const std::lock_guard lock(channel.calling);
+    if (callbacks_.on_clip) callbacks_.on_clip(clip);
+  } catch (...) {
+    abandon(std::current_exception());
+  }
+}
+
 void Pipeline::Impl::end(Channel& channel) {
+  if (channel.recorder) channel.recorder->finish();
   const pipeline::ChannelPtr kept = roster_.begin_end(channel);
   if (channel.reader.joinable()) channel.reader.join();
   {

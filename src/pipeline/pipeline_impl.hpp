@@ -5,6 +5,7 @@
 #include "pipeline/conductor.hpp"
 #include "pipeline/couriers.hpp"
 #include "pipeline/loss_watch.hpp"
+#include "pipeline/replay/recorder.hpp"
 #include "pipeline/roster.hpp"
 
 namespace framewell {
@@ -22,6 +23,8 @@ class Pipeline::Impl {
   void add_source(const SourceSpec& source);
   void remove_source(const std::string& name);
   bool feed(const std::string& source, const Frame& frame, std::optional<double> time);
+  std::optional<std::int64_t> save_clip(const std::string& source, const ClipOptions& options,
+                                        std::optional<double> time);
   Engine engine(const std::string& model) const;
   bool wait(std::optional<std::chrono::nanoseconds> longest);
   void stop();
@@ -32,6 +35,7 @@ class Pipeline::Impl {
   void read(pipeline::Channel& channel);
   void deliver(pipeline::Channel& channel);
   void report(pipeline::Channel& channel, pipeline::Job& job);
+  void report(pipeline::Channel& channel, const Clip& clip);
   void end(pipeline::Channel& channel);
   /// Stops without answering anything more.
   void abandon(const std::exception_ptr& cause);
@@ -44,6 +48,7 @@ class Pipeline::Impl {
   pipeline::Flow flow_;
   pipeline::Conductor conductor_;
   pipeline::Couriers couriers_;
+  replay::Workshop workshop_{runtime_, couriers_};
   std::list<pipeline::LossWatch> loss_watches_;
 };
 

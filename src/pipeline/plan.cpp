@@ -19,7 +19,8 @@ ModelOptions named_options(const std::string& key, const ModelSpec& model) {
 void check_before_loading(const PipelineSpec& spec) {
   const bool has_doubts = std::ranges::any_of(
       spec.stages, [](const StageSpec& stage) { return !stage.classes.empty() || stage.track; });
-  if (spec.models.size() == 1 && spec.stages.size() == 1 && !has_doubts) return;
+  if (spec.models.size() == 1 && spec.stages.size() == 1 && !has_doubts && spec.clips.empty())
+    return;
 
   std::map<std::string, ModelInfo> infos;
   for (const auto& entry : spec.models) {
@@ -37,9 +38,11 @@ void check_before_loading(const PipelineSpec& spec) {
 
 }  // namespace
 
-Plan::Plan(const Runtime& runtime, const PipelineSpec& spec) : stages(spec.stages) {
+Plan::Plan(const Runtime& runtime, const PipelineSpec& spec)
+    : stages(spec.stages), clips(spec.clips) {
   check_spec(spec);
   check_before_loading(spec);
+  for (ClipRule& rule : clips) rule.clip.name = name_of(rule);
   std::map<std::string, int> depths;
   for (StageSpec& stage : stages) {
     stage.name = name_of(stage);

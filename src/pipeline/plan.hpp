@@ -26,6 +26,7 @@ struct Plan {
   int model_index(const std::string& key) const;
 
   std::vector<StageSpec> stages;  ///< Each has its name, and a priority raised by its depth.
+  std::vector<ClipRule> clips;    ///< Each has its name.
   std::vector<PlannedModel> models;
 };
 

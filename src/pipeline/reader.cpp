@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/os.hpp"
+#include "pipeline/replay/recorder.hpp"
 
 namespace framewell::pipeline {
 namespace {
@@ -21,7 +22,10 @@ class Reader {
     if (!source_) return;
     flow_.open(channel_, source_->info().live);
     describe();
-    if (callbacks_.on_open) callbacks_.on_open(channel_.name, source_->info());
+    if (callbacks_.on_open) {
+      const std::lock_guard lock(channel_.calling);
+      callbacks_.on_open(channel_.name, source_->info());
+    }
 
     bool more = true;
     while (more && !is_cancelled()) attempt([&] { more = read_one(); });
@@ -45,6 +49,7 @@ class Reader {
       if (source_ && source_->info().reconnecting) set_state(CameraState::reconnecting);
       // Its callbacks come one at a time, and in order.
       flow_.wait_until_delivered(channel_);
+      const std::lock_guard lock(channel_.calling);
       if (callbacks_.on_error) callbacks_.on_error(channel_.name, error);
     }
   }
@@ -75,6 +80,7 @@ class Reader {
     gpu_ = info.gpu;
     frame_rate_ = info.frame_rate;
     channel_.record->describe(gpu_, info.live, frame_rate_);
+    if (channel_.recorder) channel_.recorder->describe(info.live, frame_rate_);
     for (const Site& site : Runtime::Impl::of(runtime_).sites) {
       if (site.device->gpu() == gpu_) os::pin_thread(site.device->surroundings().cpus);
     }

@@ -96,6 +96,7 @@ void Studio::start(int gpus) {
     const auto& gpu = gpus_.emplace_back(std::make_shared<FakeGpu>(ordinal, ledger_));
     hardware.gpus.push_back(
         {gpu, std::make_shared<ScriptedBackend>(gpu, std::bind_front(&Studio::answer, this))});
+    hardware.gpus.back().codecs = codecs_;
   }
   runtime_ = Runtime::Impl::wrap(
       std::make_shared<Runtime::Impl>(RuntimeOptions{}, ledger_, Log(), std::move(hardware)));

@@ -8,6 +8,7 @@
 #include <framewell/pipeline.hpp>
 
 #include "backend/backend.hpp"
+#include "codec/kit.hpp"
 #include "support/support.hpp"
 
 namespace framewell::test {
@@ -58,6 +59,7 @@ class Studio : public testing::Test {
   std::function<void(const FrameJob&)> finder_ = [](const FrameJob&) {};
   std::function<void(const FrameJob&)> namer_ = [](const FrameJob&) {};
   Barrier barrier_;
+  codec::Kit codecs_;                    ///< Every GPU's.
   std::atomic<int> loaded_batches_ = 0;  ///< Those that warmed a model up.
   std::shared_ptr<Ledger> ledger_ = std::make_shared<Ledger>();
   std::vector<std::shared_ptr<FakeGpu>> gpus_;

@@ -9,11 +9,11 @@
 
 namespace framewell::cli {
 
-void choose_classes(const std::vector<std::string>& lists, const ModelInfo& model,
-                    StageSpec& stage) {
+void choose_classes(std::string_view flag, const std::vector<std::string>& lists,
+                    const ModelInfo& model, StageSpec& stage) {
   if (!model.head || !model.input) refuse("{}", model.why_no_frames);
   const std::vector<std::string>& labels = model.labels;
-  if (labels.empty()) refuse("--classes: this model's results have no classes");
+  if (labels.empty()) refuse("{}: this model's results have no classes", flag);
   const auto is_label = [&](std::string_view name) {
     return std::find(labels.begin(), labels.end(), name) != labels.end();
   };
@@ -30,9 +30,9 @@ void choose_classes(const std::vector<std::string>& lists, const ModelInfo& mode
         stage.request.classes.push_back(number);
       } else {
         refuse(
-            "--classes: the model has no class '{}'; give a number from 0 to {}, or a name that "
+            "{}: the model has no class '{}'; give a number from 0 to {}, or a name that "
             "`framewell inspect` lists",
-            name, labels.size() - 1);
+            flag, name, labels.size() - 1);
       }
     }
   }

@@ -32,7 +32,7 @@ void refuse_given(const FlagGroup& group, const RunOptions& options, std::string
   for (const auto& [name, value] : options.given) {
     for (const Flag& flag : group.flags) {
       if (flag.name != name) continue;
-      std::string key = name.substr(2);
+      std::string key = name.substr(name.starts_with("--clip-") ? 7 : 2);
       std::replace(key.begin(), key.end(), '-', '_');
       refuse("{} cannot go with a pipeline file; write {} = ... under [{}.NAME] there", name, key,
              table);
@@ -40,9 +40,17 @@ void refuse_given(const FlagGroup& group, const RunOptions& options, std::string
   }
 }
 
+bool is_given(const FlagGroup& group, const RunOptions& options) {
+  return std::any_of(options.given.begin(), options.given.end(), [&](const auto& given) {
+    return std::any_of(group.flags.begin(), group.flags.end(),
+                       [&](const Flag& flag) { return flag.name == given.first; });
+  });
+}
+
 PipelineFile from_file(const std::string& path, const RunOptions& options, Console& console) {
   RunOptions unused;
   refuse_given(stage_flags(unused.stage, unused.classes), options, "stages");
+  refuse_given(rule_flags(unused.rule, unused.clip_classes), options, "clips");
   refuse_given(vision_flags(unused.model), options, "models");
   refuse_given(correction_flags(unused.source.correction), options, "sources");
   if (!options.save_input.empty()) {
@@ -68,13 +76,34 @@ PipelineFile from_file(const std::string& path, const RunOptions& options, Conso
   }
   lay_over(runtime_flags(file.runtime), options);
   lay_over(source_flags(file.source_defaults), options);
+  lay_over(replay_flags(file.source_defaults), options);
+  for (ClipRule& rule : pipeline.clips) lay_over(clip_flags(rule), options);
   for (auto& [name, model] : pipeline.models) lay_over(backend_flags(model.options), options);
   for (SourceSpec& source : pipeline.sources) {
     if (source.location.empty())
       refuse("{}: only a program can feed a source; give it a location", source.origin);
     lay_over(source_flags(source), options);
+    lay_over(replay_flags(source), options);
   }
   return file;
+}
+
+/// It brings a replay buffer with it, if no flag has.
+void add_rule(const RunOptions& options, PipelineFile& file) {
+  ClipRule& rule = file.pipeline.clips.emplace_back(options.rule);
+  rule.stage = file.pipeline.stages.at(0).model;
+  if (!options.clip_classes.empty()) {
+    const ModelInfo model = inspect(options.model_path, options.model);
+    StageSpec chosen;
+    choose_classes("--clip-classes", options.clip_classes, model, chosen);
+    rule.classes = chosen.classes;
+    for (const int id : chosen.request.classes) rule.classes.push_back(model.labels.at(id));
+    if (rule.classes.size() == 1) rule.clip.name = rule.classes[0];
+  }
+  if (std::optional<ReplayOptions>& replay = file.source_defaults.replay; !replay) {
+    replay.emplace();
+    replay->length = std::max(replay->length, rule.clip.before.value_or(replay->length));
+  }
 }
 
 PipelineFile from_flags(const RunOptions& options) {
@@ -87,19 +116,25 @@ PipelineFile from_flags(const RunOptions& options) {
   stage.model = options.model_path.stem();
   if (stage.model.empty()) refuse("--model {} is not a file", options.model_path.string());
   if (!options.classes.empty())
-    choose_classes(options.classes, inspect(options.model_path, options.model), stage);
-  return {options.runtime,
-          {.models = {{stage.model, {options.model_path, options.model}}}, .stages = {stage}},
-          options.source};
+    choose_classes("--classes", options.classes, inspect(options.model_path, options.model), stage);
+  PipelineFile file{
+      options.runtime,
+      {.models = {{stage.model, {options.model_path, options.model}}}, .stages = {stage}},
+      options.source};
+  RunOptions unused;
+  if (is_given(rule_flags(unused.rule, unused.clip_classes), options)) add_rule(options, file);
+  return file;
 }
 
 void refuse_idle_flags(const Plan& plan, const RunOptions& options) {
   bool files = false;
   bool urls = false;
+  std::optional<std::chrono::milliseconds> kept;
   for (const PlannedSource& source : plan.sources) {
     const std::string& location = source.spec.location;
     const bool url = location.find("://") != std::string::npos;
     urls = urls || url;
+    if (source.spec.replay) kept = std::max(kept, std::optional(source.spec.replay->length));
     files = files || !url || strncasecmp(location.c_str(), "rtsp", 4) != 0;
   }
   for (const auto& [name, value] : options.given) {
@@ -109,6 +144,14 @@ void refuse_idle_flags(const Plan& plan, const RunOptions& options) {
       refuse("{} is for cameras, and no source is a URL", name);
     if (plan.runtime.devices == "cpu" && name == "--memory-budget")
       refuse("{} is for a GPU, and the device is cpu", name);
+    if (!kept && name.starts_with("--clip"))
+      refuse("{} needs a replay buffer; add --replay SECONDS", name);
+  }
+  if (plan.signalled.before > kept)
+    refuse("--clip-before is longer than the replay buffer; raise --replay");
+  if (!kept && !plan.pipeline.clips.empty()) {
+    refuse("{}: no source has a replay buffer to save clips from; add --replay SECONDS",
+           plan.pipeline.clips[0].origin);
   }
 }
 
@@ -125,6 +168,8 @@ Plan plan_run(const RunOptions& options, Console& console) {
       has_file ? from_file(options.sources[0], options, console) : from_flags(options);
   Plan plan{.file = has_file ? options.sources[0] : "", .runtime = file.runtime};
   plan.runtime.log_level = options.log_level;
+  plan.signalled = options.rule.clip;
+  plan.signalled.name = "signal";
 
   const std::size_t count =
       file.pipeline.sources.size() + options.sources.size() - (has_file ? 1 : 0);

@@ -22,6 +22,7 @@ struct Plan {
   RuntimeOptions runtime;
   PipelineSpec pipeline;  ///< Without its sources, which start once the outputs are open.
   std::vector<PlannedSource> sources;
+  ClipOptions signalled;  ///< What SIGUSR1 saves.
 };
 
 Plan plan_run(const RunOptions& options, Console& console);

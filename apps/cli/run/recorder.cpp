@@ -77,7 +77,8 @@ PipelineCallbacks Recorder::callbacks() {
             if (source.files) guarded([&] { source.files->close(); });
             source.files.reset();
             board_.source_ended(places_.at(name));
-          }};
+          },
+      .on_clip = [this](const Clip& clip) { board_.clip_ended(clip); }};
 }
 
 void Recorder::record(std::size_t source, const FrameResult& frame) {

@@ -24,7 +24,8 @@ constexpr rlim_t other_open_files = 64;
 void allow_open_files(const Plan& plan, const RunOptions& options) {
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  const rlim_t each = 1 + (options.annotate.empty() ? 0 : 1) + (options.save_input.empty() ? 0 : 1);
+  const rlim_t each = 1 + (options.annotate.empty() ? 0 : 1) +
+                      (options.save_input.empty() ? 0 : 1) + (plan.pipeline.clips.empty() ? 0 : 1);
   const rlim_t needed = other_open_files + each * plan.sources.size();
   if (needed > limit.rlim_max) {
     fail(ErrorCode::limit_exceeded,
@@ -107,6 +108,7 @@ ExitStatus run_plan(const Plan& plan, const RunOptions& options, const Runtime& 
 
 ExitStatus run_command(const RunOptions& options, Console& console) {
   catch_hangups();
+  catch_clip_requests();
   Plan plan = plan_run(options, console);
   allow_open_files(plan, options);
   std::vector<ModelOptions> models;

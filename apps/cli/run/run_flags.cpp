@@ -35,6 +35,20 @@ FlagGroup main_flags(RunOptions& options) {
            json_flag("Give the closing summary as JSON", options)}};
 }
 
+Flag clip_option(const std::string& key, std::string value, std::string help, ClipRule& rule) {
+  return {"--clip-" + key, std::move(value), std::move(help),
+          [&rule, key](const std::string& text) { set_option(rule, key, text); }};
+}
+
+FlagGroup all_replay_flags(RunOptions& options) {
+  FlagGroup all = replay_flags(options.source);
+  for (const FlagGroup& more :
+       {rule_flags(options.rule, options.clip_classes), clip_flags(options.rule)}) {
+    all.flags.insert(all.flags.end(), more.flags.begin(), more.flags.end());
+  }
+  return all;
+}
+
 }  // namespace
 
 FlagGroup runtime_flags(RuntimeOptions& runtime) {
@@ -76,6 +90,35 @@ FlagGroup source_flags(SourceSpec& source) {
        option("--cpu-decode", "", "Decode on the CPU even where the GPU could", source)}};
 }
 
+FlagGroup replay_flags(SourceSpec& source) {
+  const ReplayOptions usual;
+  return {
+      "Replay buffer and clips",
+      {option("--replay", "SECONDS",
+              "Keep each source's latest frames without loss. SIGUSR1 then saves clips", source),
+       option("--replay-budget", "AMOUNT",
+              fmt::format("The memory for each source (default {}MiB)", usual.budget_bytes >> 20),
+              source),
+       option("--replay-memory", "KIND", "Where: gpu (the default), pinned or host", source),
+       option("--replay-key-interval", "N",
+              fmt::format("Frames from one key frame to the next (default {})", usual.key_interval),
+              source)}};
+}
+
+FlagGroup clip_flags(ClipRule& rule) {
+  return {"",
+          {path("--clips", "DIR", "Save clips here (default clips)", rule.clip.folder),
+           clip_option("before", "SECONDS", "How much to save from before (default all)", rule),
+           clip_option("after", "SECONDS", "And from after (default 5)", rule),
+           clip_option("split", "SECONDS", "Go on in another file so often (default 60)", rule)}};
+}
+
+FlagGroup rule_flags(ClipRule& rule, std::vector<std::string>& classes) {
+  return {"",
+          {list("--clip-classes", "A,B,...", "Save a clip when one of these is seen", classes),
+           clip_option("conf", "X", "Save a clip when something scores above this", rule)}};
+}
+
 FlagGroup stage_flags(StageSpec& stage, std::vector<std::string>& classes) {
   FlagGroup group = threshold_flags(stage.request);
   group.flags.push_back(
@@ -97,16 +140,18 @@ FlagGroup correction_flags(Correction& correction) {
 }
 
 Usage usage_of(RunOptions& options) {
-  Usage usage{"run",
-              "Run videos, images and cameras through a model or a pipeline, into JSON Lines",
-              {main_flags(options), stage_flags(options.stage, options.classes),
-               source_flags(options.source), correction_flags(options.source.correction),
-               vision_flags(options.model), runtime_flags(options.runtime),
-               backend_flags(options.model), message_flags(options)},
-              "  framewell run --model yolo.onnx --conf 0.6 door.mp4 photos/\n"
-              "  framewell run --model yolo.onnx --classes person,car --track rtsp://cam/1\n"
-              "  framewell run --model yolo.onnx --frames 100 --annotate drawn/ door.mp4\n"
-              "  framewell run site.toml --device cuda:0,1 --out seen.jsonl"};
+  Usage usage{
+      "run",
+      "Run videos, images and cameras through a model or a pipeline, into JSON Lines",
+      {main_flags(options), stage_flags(options.stage, options.classes),
+       source_flags(options.source), all_replay_flags(options),
+       correction_flags(options.source.correction), vision_flags(options.model),
+       runtime_flags(options.runtime), backend_flags(options.model), message_flags(options)},
+      "  framewell run --model yolo.onnx --conf 0.6 door.mp4 photos/\n"
+      "  framewell run --model yolo.onnx --classes person,car --track rtsp://cam/1\n"
+      "  framewell run --model yolo.onnx --frames 100 --annotate drawn/ door.mp4\n"
+      "  framewell run --model yolo.onnx --replay 10 --clip-classes person rtsp://cam/1\n"
+      "  framewell run site.toml --device cuda:0,1 --out seen.jsonl"};
   for (FlagGroup& group : usage.groups) remember_given(group, options);
   return usage;
 }

@@ -9,9 +9,13 @@ namespace framewell::cli {
 FlagGroup runtime_flags(RuntimeOptions& runtime);
 FlagGroup backend_flags(ModelOptions& model);
 FlagGroup source_flags(SourceSpec& source);
+FlagGroup replay_flags(SourceSpec& source);
+/// Over each of its rules too, and over the clips that a signal asks for.
+FlagGroup clip_flags(ClipRule& rule);
 
 /// These belong to one stage or camera, and so only to `--model`.
 FlagGroup stage_flags(StageSpec& stage, std::vector<std::string>& classes);
+FlagGroup rule_flags(ClipRule& rule, std::vector<std::string>& classes);
 FlagGroup correction_flags(Correction& correction);
 
 }  // namespace framewell::cli

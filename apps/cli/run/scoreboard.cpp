@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "cli/io/text.hpp"
+
 namespace framewell::cli {
 
 Scoreboard::Scoreboard(const Plan& plan, Console& console)
@@ -42,6 +44,18 @@ void Scoreboard::inference_failed(std::size_t source, const Error& error) {
   const bool refused = error.code() == ErrorCode::invalid_argument && plan_.file.empty();
   if (error.code() == ErrorCode::device_lost || refused) return abandon(error);
   report(source, error, true);
+}
+
+void Scoreboard::clip_ended(const Clip& clip) {
+  // The runtime has logged one that was lost.
+  if (!clip.path.empty() && !console_.quiet()) {
+    console_.say(fmt::format("saved {}: {} from {:.2f} to {:.2f} s, {}{}", clip.path.string(),
+                             counted(clip.frames, "frame"), clip.start, clip.end,
+                             bytes_text(clip.bytes),
+                             clip.missed > 0 ? fmt::format(", and {} missed", clip.missed) : ""));
+  }
+  const std::lock_guard lock(mutex_);
+  tally_.add(clip);
 }
 
 void Scoreboard::source_ended(std::size_t source) {

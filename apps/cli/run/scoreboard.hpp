@@ -22,6 +22,7 @@ class Scoreboard {
   /// The run goes on after these two, unless every later frame would fail too.
   void reading_failed(std::size_t source, const Error& error);
   void inference_failed(std::size_t source, const Error& error);
+  void clip_ended(const Clip& clip);
   void source_ended(std::size_t source);
 
   /// Ends the run with no further output. Only the first cause counts; a closed pipe has none.

@@ -19,6 +19,7 @@ constexpr std::chrono::milliseconds same_request{100};
 // A signal handler can reach nothing but static storage.
 std::atomic<Clock::time_point> first_request;
 std::atomic<bool> reload_requested;
+std::atomic<bool> clips_requested;
 std::atomic<bool> ends_with_terminal;
 static_assert(decltype(first_request)::is_always_lock_free);
 
@@ -66,8 +67,14 @@ void catch_interrupts() {
   handle(SIGTERM, on_interrupt);
 }
 
+void catch_clip_requests() {
+  handle(SIGUSR1, [](int /*number*/) { clips_requested = true; });
+}
+
 bool interrupted() noexcept { return first_request.load() != Clock::time_point(); }
 
 bool take_reload_request() noexcept { return reload_requested.exchange(false); }
+
+bool take_clip_request() noexcept { return clips_requested.exchange(false); }
 
 }  // namespace framewell::cli

@@ -48,6 +48,30 @@ std::string memory_text(const Summary& summary) {
   return text.empty() ? text : text + " (Framewell's own buffers only)";
 }
 
+std::string replay_text(const Summary& summary) {
+  std::optional<ReplayHealth> all;
+  for (const CameraHealth& camera : summary.cameras) {
+    if (!camera.replay) continue;
+    if (!all) all.emplace();
+    for (const auto count :
+         {&ReplayHealth::packed, &ReplayHealth::missed, &ReplayHealth::raw_bytes,
+          &ReplayHealth::packed_bytes, &ReplayHealth::clips_saved, &ReplayHealth::clips_lost}) {
+      (*all).*count += (*camera.replay).*count;
+    }
+    all->gpu_ms += camera.replay->gpu_ms;
+  }
+  if (!all) return "";
+  std::string text = counted(all->packed, "frame") + " packed";
+  if (all->packed > 0) {
+    text += fmt::format(" {:.1f} to 1", static_cast<double>(all->raw_bytes) /
+                                            static_cast<double>(all->packed_bytes));
+  }
+  if (all->gpu_ms > 0) text += fmt::format(" in {:.0f} ms of GPU time", all->gpu_ms);
+  if (all->missed > 0) text += fmt::format(", {} missed", all->missed);
+  text += fmt::format("; {} saved", counted(all->clips_saved, "clip"));
+  return all->clips_lost > 0 ? fmt::format("{}, {} lost", text, all->clips_lost) : text;
+}
+
 std::string table_heading(std::string_view title) {
   return fmt::format("{:12}{:>10}{:>10}{:>10}{:>10}\n", title, "answered", "dropped", "p50, ms",
                      "p99, ms");
@@ -135,6 +159,7 @@ std::string summary_text(const Summary& summary) {
   text += row("dropped", drops_text(all_traffic(summary.cameras)));
   if (const std::int64_t count = summary.reconnections(); count > 0)
     text += row("reconnected", counted(count, "time"));
+  text += row("replay", replay_text(summary));
   text += row("device", fmt::format("{}, {} back end, loaded in {:.2f} s", printable(engine.device),
                                     engine.backend, summary.load_seconds));
   if (tally.frames > 0) text += latency_text(tally) + models_text(summary.models);

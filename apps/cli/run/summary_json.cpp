@@ -82,7 +82,10 @@ Json summary_json(const Summary& summary) {
                        {"batches", batches_json(first.traffic)},
                        {"memory", Json::verbatim(to_json(summary.memory))},
                        {"models", Json::array(summary.models, model_json)},
-                       {"sources", Json::array(tally.sources, source)}});
+                       {"sources", Json::array(tally.sources, source)},
+                       {"clips", Json::array(tally.clips, [](const Clip& clip) {
+                          return Json::verbatim(to_json(clip));
+                        })}});
 }
 
 }  // namespace framewell::cli

@@ -54,6 +54,16 @@ void exit_soon() {
   }).detach();
 }
 
+void save_clips(const Plan& plan, Pipeline& pipeline, Console& console) {
+  bool any = false;
+  for (const PlannedSource& source : plan.sources) {
+    if (source.spec.replay && pipeline.save_clip(source.spec.name, plan.signalled)) any = true;
+  }
+  if (!any)
+    console.log(LogLevel::warning,
+                "SIGUSR1 saves nothing, as no running source has a replay buffer");
+}
+
 }  // namespace
 
 std::optional<Error> supervise(const Plan& plan, const RunOptions& options, const Runtime& runtime,
@@ -72,6 +82,7 @@ std::optional<Error> supervise(const Plan& plan, const RunOptions& options, cons
                                      : progress_text(board.tally(), watch.seconds()));
       health.poll(board.has_cameras(), console);
       reloader.poll();
+      if (take_clip_request()) save_clips(plan, pipeline, console);
     }
   } catch (const std::exception&) {
     board.abandon(caught_error());

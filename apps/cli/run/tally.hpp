@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,8 +42,11 @@ struct Tally {
   std::array<Histogram, phases.size()> latency;
   /// Whether something failed that was not the opening or reading of a source.
   bool inference_failed = false;
+  std::deque<Clip> clips;  ///< The latest.
+  bool clip_failed = false;
 
   void add(std::size_t source, const FrameResult& frame);
+  void add(const Clip& clip);
   std::int64_t failed_sources() const;
   ExitStatus status() const;
 };

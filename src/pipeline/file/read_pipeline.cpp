@@ -64,6 +64,7 @@ PipelineFile read_sections(const Entry& root) {
                pipeline.sources = read_sources(section, file.source_defaults);
              })
       .entry("stages", [&](const Entry& section) { read_stages(section, pipeline); })
+      .entry("clips", [&](const Entry& section) { read_clips(section, pipeline); })
       .read(root);
   if (pipeline.stages.empty()) {
     fail(ErrorCode::invalid_argument,

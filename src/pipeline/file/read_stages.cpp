@@ -17,14 +17,6 @@ struct KnownNames {
   std::vector<std::string> stages;
 };
 
-const std::string& known(const std::string& name, const std::vector<std::string>& names,
-                         std::string_view kind, const Entry& where) {
-  if (std::find(names.begin(), names.end(), name) == names.end()) {
-    where.refuse(fmt::format("there is no {} '{:.200}'; {}", kind, name, advice_for(name, names)));
-  }
-  return name;
-}
-
 void read_classes(const Entry& list, StageSpec& stage) {
   for (const Entry* item : list.each()) {
     if (item->kind != Entry::Kind::number) {
@@ -89,6 +81,14 @@ StageSpec read_stage(const Entry& entry, const KnownNames& names) {
 }
 
 }  // namespace
+
+const std::string& known(const std::string& name, const std::vector<std::string>& names,
+                         std::string_view kind, const Entry& where) {
+  if (std::find(names.begin(), names.end(), name) == names.end()) {
+    where.refuse(fmt::format("there is no {} '{:.200}'; {}", kind, name, advice_for(name, names)));
+  }
+  return name;
+}
 
 void read_stages(const Entry& section, PipelineSpec& pipeline) {
   KnownNames names;

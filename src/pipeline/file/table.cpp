@@ -24,6 +24,7 @@ std::string_view home_of(std::string_view key) {
   }
   if (has_key(request_keys(), key) || key == "classes") return "under [stages.NAME]";
   if (has_key(track_keys(), key)) return "under [stages.NAME.track]";
+  if (has_key(clip_keys(), key) || key == "folder") return "under [clips.NAME]";
   if (key == "name") return "in the heading, as in [sources.door]";
   return key == "version" || key == "sources" ? "above the first heading" : "";
 }

@@ -187,5 +187,42 @@ TEST_F(Version1, Stages) {
             std::tuple(2, 0.375F, 2.0F));
 }
 
+TEST(Version1Replay, BuffersAndClips) {
+  const TempFolder folder;
+  const PipelineSpec spec = read_pipeline(folder.write("site.toml", R"(
+models = { yolo = "yolo.onnx" }
+source_defaults = { replay = 20, replay_budget = "1GiB" }
+sources.door = { location = "a.mp4", replay_memory = "pinned", replay_key_interval = 8 }
+sources.yard = { location = "b.mp4", replay = false }
+stages.yolo = {}
+clips.any = {}
+
+[clips.people]
+stage = "yolo"
+classes = ["person"]
+conf = 0.75
+sources = ["door"]
+before = 0
+after = 1.5
+split = 30
+folder = "alarms"
+)"))
+                                .pipeline;
+  const ReplayOptions& door = spec.sources.at(0).replay.value();
+  EXPECT_EQ(std::tuple(door.length, door.budget_bytes, door.memory, door.key_interval),
+            std::tuple(20s, 1 << 30, MemoryKind::pinned, 8));
+  EXPECT_FALSE(spec.sources.at(1).replay);
+  const ClipRule& any = spec.clips.at(0);
+  EXPECT_EQ(std::tuple(any.stage, any.min_score, any.clip.before, any.clip.after, any.clip.split,
+                       any.clip.folder),
+            std::tuple("yolo", 0, std::nullopt, 5s, 60s, folder.path() / "clips"));
+  const ClipRule& people = spec.clips.at(1);
+  EXPECT_THAT(people.classes, ElementsAre("person"));
+  EXPECT_THAT(people.sources, ElementsAre("door"));
+  const auto& [name, place, before, after, split] = people.clip;
+  EXPECT_EQ(std::tuple(name, people.min_score, before, after, split, place),
+            std::tuple("people", 0.75F, 0s, 1500ms, 30s, folder.path() / "alarms"));
+}
+
 }  // namespace
 }  // namespace framewell::test
