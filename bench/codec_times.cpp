@@ -36,11 +36,13 @@ Times median_times(int repeats, const Start& start) {
   return {codec[repeats / 2], wall[repeats / 2]};
 }
 
-/// Blank memory of the runtime's, in rows of 4 KiB.
+/// Memory of the runtime's, as a frame whose rows need no padding.
 fw::Frame blank_memory(const fw::Runtime& runtime, std::int64_t bytes) {
-  const std::vector<std::byte> zeros(bytes + 4096);
-  const int rows = static_cast<int>(bytes / 4096 + 1);
-  return runtime.upload(fw::Frame({fw::PixelFormat::gray8, 4096, rows, {{{zeros.data()}}}}));
+  constexpr int width = 16384;
+  constexpr int row_bytes = 4 * width;
+  const std::vector<std::byte> zeros(bytes + row_bytes);
+  const int rows = static_cast<int>(bytes / row_bytes + 1);
+  return runtime.upload(fw::Frame({fw::PixelFormat::rgba, width, rows, {{{zeros.data()}}}}));
 }
 
 fw::OutputFrame output_of(const fw::FrameView& view) {
