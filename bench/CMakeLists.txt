@@ -3,6 +3,8 @@ add_executable(bench_read_text read_text.cpp)
 target_link_libraries(bench_read_text PRIVATE framewell::framewell)
 add_library(framewell_bench_warp MODULE warp_calls.cpp)
 target_link_libraries(framewell_bench_warp PRIVATE framewell::framewell)
+add_library(framewell_bench_python MODULE python_calls.cpp)
+target_link_libraries(framewell_bench_python PRIVATE framewell::framewell)
 
 # This one uses FFmpeg alone.
 add_executable(bench_nvdec_limit nvdec_limit.cpp)

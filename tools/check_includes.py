@@ -25,7 +25,7 @@ LAYERS: dict[str, list[str]] = {
     "json": ["text"],
     "capi": ["text"],
 }
-SOURCE_FOLDERS = ["include", "src", "apps", "examples", "bench", "tests", "fuzz"]
+SOURCE_FOLDERS = ["include", "src", "apps", "examples", "bench", "tests", "fuzz", "python"]
 SEARCH_PATH = ["include", "src", "tests", "apps", "."]
 SUFFIXES = {".cpp", ".hpp", ".h", ".cu", ".cuh"}
 CUDA_FOLDERS = {"src/cuda", "tests/cuda"}

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import os
 from pathlib import Path
 
 from rattler import Gateway, Platform, VirtualPackage, install, solve
@@ -28,6 +29,8 @@ def main() -> None:
     parser.add_argument("--no-deps", action="store_true", help="only the packages named")
     args = parser.parse_args()
     asyncio.run(install_packages(args.prefix.resolve(), args.specs, not args.no_deps))
+    # On a busy machine, rattler's threads can outlive the interpreter and crash its exit.
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <utility>
 
 #include "core/fail.hpp"
@@ -70,8 +71,10 @@ std::string what_it_lacks(std::string_view reason) {
 const OrtApi& open_api() {
   // Official builds report to their maker, starting before any call could tell them not to.
   os::default_variable("ORT_DISABLE_TELEMETRY", "1");
+  const char* named = std::getenv("FRAMEWELL_ONNXRUNTIME");
+  const char* library = named != nullptr && *named != '\0' ? named : "libonnxruntime.so";
   const auto base = reinterpret_cast<decltype(&OrtGetApiBase)>(
-      os::load_symbol("libonnxruntime.so", "OrtGetApiBase", ErrorCode::device_unavailable));
+      os::load_symbol(library, "OrtGetApiBase", ErrorCode::device_unavailable));
   const OrtApi* api = base()->GetApi(api_version);
   if (api == nullptr) {
     fail(ErrorCode::device_unavailable, "ONNX Runtime {} is too old; install 1.{} or later",

@@ -1,0 +1,3 @@
+from _framewell_launcher import main
+
+main()
