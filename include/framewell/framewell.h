@@ -421,7 +421,8 @@ FW_API fw_status fw_transform_open(fw_runtime runtime, const double* spacing, in
                                    fw_transform* transform, fw_error* error);
 FW_API fw_status fw_transform_add(fw_transform transform, int32_t step, const double* numbers,
                                   int64_t count, fw_error* error);
-/** Adds a displacement by a float32 field of shape (rank, ...shape). */
+/** Adds a displacement by a float32 field of shape (rank, ...shape). A borrowed one's bytes must be
+ * there during each warp. */
 FW_API fw_status fw_transform_add_field(fw_transform transform, fw_tensor field, fw_error* error);
 /** A step whose numbers lie between two lists. Such a transform must be drawn from. */
 FW_API fw_status fw_transform_add_random(fw_transform transform, int32_t step, const double* low,

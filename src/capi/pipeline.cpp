@@ -81,6 +81,17 @@ fw_status fw_pipeline_poll_event(fw_pipeline pipeline, int64_t timeout_ms, char*
   });
 }
 
+fw_status fw_pipeline_save_clip(fw_pipeline pipeline, const char* source, double time,
+                                const char* settings, int64_t* id, fw_error* error) {
+  return guarded(error, [&] {
+    const Use<PolledPipeline> held(pipeline);
+    const std::optional<std::int64_t> clip = held->pipeline().save_clip(
+        required(source, "source"), clip_settings(settings), unless_nan(time));
+    if (id != nullptr) *id = clip.value_or(0);
+    return clip ? FW_OK : FW_END;
+  });
+}
+
 fw_status fw_pipeline_engine(fw_pipeline pipeline, const char* model, fw_engine* engine,
                              fw_error* error) {
   return guarded(error, [&] {
