@@ -1,4 +1,4 @@
-framewell_library(packed_fuzzing SOURCES exercise.cpp repair.cpp DEPENDS codec)
+framewell_library(packed_fuzzing SOURCES exercise.cpp repair.cpp small_file.cpp DEPENDS codec)
 target_include_directories(framewell_packed_fuzzing PUBLIC "${PROJECT_SOURCE_DIR}")
 
 # Only libFuzzer can link it, but every build compiles it.

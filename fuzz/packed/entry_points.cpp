@@ -8,6 +8,7 @@
 #include "core/os_file.hpp"
 #include "fuzz/packed/exercise.hpp"
 #include "fuzz/packed/repair.hpp"
+#include "fuzz/packed/small_file.hpp"
 
 namespace framewell {
 
@@ -19,29 +20,45 @@ Packer::Packer(const Runtime& /*runtime*/, const PackerOptions& options) {
   impl_ = std::make_shared<Impl>(host, host, codec::Kit{}, options);
 }
 
+namespace {
+
+const Packer& the_packer() {
+  static const Packer packer(Runtime{}, {.threads = 1});
+  return packer;
+}
+
+const std::string& file_in_memory() {
+  static const std::string path = "/proc/self/fd/" + std::to_string(memfd_create("input", 0));
+  return path;
+}
+
+}  // namespace
 }  // namespace framewell
+
+using namespace framewell;
 
 extern "C" {
 
 std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t room);
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace framewell;
-  static const std::string path = "/proc/self/fd/" + std::to_string(memfd_create("input", 0));
-  static const Packer packer(Runtime{}, {.threads = 1});
-  os::File(path, os::File::Mode::write).write(std::as_bytes(std::span(data, size)));
-  fuzz::exercise_packed(packer, path);
+  os::File(file_in_memory(), os::File::Mode::write).write(std::as_bytes(std::span(data, size)));
+  fuzz::exercise_packed(the_packer(), file_in_memory());
   return 0;
 }
 
 /// The repair is here, and not above, so that a finding is a file that `framewell unpack` takes.
 std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t room,
                                     unsigned seed) {
+  if (seed % 61 == 0) {
+    fuzz::write_small_file(the_packer(), file_in_memory(), seed);
+    return os::File(file_in_memory(), os::File::Mode::read)
+        .read_some(std::as_writable_bytes(std::span(data, room)));
+  }
   // A change of length moves all that follows off its place, so most must keep it.
-  size =
-      LLVMFuzzerMutate(data, size, seed % 4 == 0 ? room : std::clamp<std::size_t>(size, 1, room));
-  if (seed % 15 != 0)
-    framewell::fuzz::repair_checksums(std::as_writable_bytes(std::span(data, size)));
+  if (seed % 4 != 0) room = std::clamp<std::size_t>(size, 1, room);
+  size = LLVMFuzzerMutate(data, size, room);
+  if (seed % 15 != 0) fuzz::repair_checksums(std::as_writable_bytes(std::span(data, size)));
   return size;
 }
 }

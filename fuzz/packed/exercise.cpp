@@ -11,7 +11,7 @@ namespace framewell::fuzz {
 namespace {
 
 /// Sound data can be far larger than its file, and would only make each run slow.
-constexpr std::int64_t most_unpacked = 1 << 20;
+constexpr std::int64_t most_unpacked = 1 << 17;
 
 using Contents = std::optional<std::vector<std::byte>>;
 
@@ -83,7 +83,7 @@ void read_as_one_record(const Packer& packer, const std::filesystem::path& path)
   const BytesView record{bytes.data(), std::ssize(bytes)};
 
   std::vector<std::byte> streamed;
-  const bool streams = is_accepted([&] {
+  const bool streams = !is_packed_file(path) && is_accepted([&] {
     unpack_foreign_file(path, [&](std::span<const std::byte> piece) {
       streamed.insert(streamed.end(), piece.begin(), piece.end());
       if (streamed.size() > most_unpacked) throw Error(ErrorCode::limit_exceeded, "enough");
@@ -94,7 +94,8 @@ void read_as_one_record(const Packer& packer, const std::filesystem::path& path)
     const RecordInfo info = packer.describe(record);
     if (info.unpacked_bytes > most_unpacked || info.predicted) return;
     const std::vector<std::byte> whole = packer.unpack_bytes(record);
-    require(info.version != 0 || (streams && whole == streamed), "foreign bytes stream otherwise");
+    require(info.version != 0 || is_packed_file(path) || (streams && whole == streamed),
+            "foreign bytes stream otherwise");
   });
 }
 
