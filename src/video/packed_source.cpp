@@ -1,6 +1,7 @@
 #include <framewell/pack_file.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/fail.hpp"
@@ -78,7 +79,8 @@ class PackedSource final : public Source {
       shift_ = {wrapping_sum(last_->index, 1, -static_cast<std::uint64_t>(record.index)),
                 last_->time + period_.count() - record.time};
     }
-    const Stamp stamp{wrapping_sum(record.index, shift_.index), record.time + shift_.time};
+    Stamp stamp{wrapping_sum(record.index, shift_.index), record.time + shift_.time};
+    if (!std::isfinite(stamp.time)) stamp.time = last_ ? last_->time : 0;
     step_ = Seconds(last_ ? stamp.time - last_->time : 0);
     last_ = stamp;
     return stamp;

@@ -168,5 +168,5 @@ def test_memory_does_not_grow_with_the_file() -> None:
             found.append(usage.ru_maxrss >> 10)
         return found
 
-    for small, large in zip(peaks(64), peaks(640), strict=True):
-        assert large < small + 64
+    for small, large in zip(peaks(48), peaks(240), strict=True):
+        assert large < small + 48

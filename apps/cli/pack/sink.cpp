@@ -23,7 +23,8 @@ FrameForm form_for(const UnpackCommandOptions& options, const PackReader& reader
   const std::string suffix = suffix_of(options.out);
   if (suffix == "y4m") return FrameForm::y4m;
   if (named_as_video(options.out) || named_as_picture(options.out)) {
-    refuse("frames come back raw or as Y4M, and not as .{}; name OUT .y4m or .yuv", suffix);
+    refuse("frames come back raw or as Y4M, and not as .{}; name OUT .y4m or .yuv, or add --as",
+           suffix);
   }
   const bool named_as_before = suffix == suffix_of(reader.metadata().source);
   return was_y4m && (named_as_before || !named_as_raw(options.out)) ? FrameForm::y4m

@@ -117,9 +117,10 @@ class Unpacking {
       } catch (const Unwanted&) {
       } catch (const Error& error) {
         if (error.code() == ErrorCode::io) throw;
-        const Error named(error.code(), fmt::format("{}: {}", path.string(), error.what()));
-        if (totals.unpacked_bytes == 0) throw Error(named);
-        salvage_or_fail(named);
+        if (totals.unpacked_bytes == 0) {
+          fail(error.code(), "{}: Framewell did not pack it, and {}", path.string(), error.what());
+        }
+        salvage_or_fail({error.code(), fmt::format("{}: {}", path.string(), error.what())});
       }
       totals.codec_ms = watch.milliseconds() - sink.disk_ms();
       sink.close();

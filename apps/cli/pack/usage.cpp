@@ -34,8 +34,7 @@ FlagGroup codec_flags(PackCommandOptions& options) {
   using Codecs = std::vector<std::pair<std::string_view, Codec>>;
   return {
       "Codec",
-      {choice("--codec", "The default, frame, is for pictures; the others take any file",
-              options.codec,
+      {choice("--codec", "For pictures (the default), or for any file", options.codec,
               Codecs{{"frame", Codec::frame}, {"lz4", Codec::lz4}, {"zstd", Codec::zstd}}),
        count("--key-interval", "Predict all but every Nth frame from the one before (default 1)",
              options.key_interval, INT32_MAX),

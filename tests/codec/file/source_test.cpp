@@ -1,3 +1,4 @@
+#include <cmath>
 #include <thread>
 
 #include "codec/file/fixture.hpp"
@@ -71,6 +72,15 @@ TEST_P(PackedSource, GoesOnPastDamageButDoesNotLoopOverIt) {
   EXPECT_EQ(readings_of(*runtime->open(folder.path() / "cut", {.loop = true})), "0123x");
   file[file.find("FWFR") + 70] ^= 1;
   EXPECT_EQ(readings_of(*runtime->open(folder.write("changed", file), {.loop = true})), "xx234");
+}
+
+TEST_P(PackedSource, ATimeThatIsNoNumberBecomesTheOneBefore) {
+  PackWriter writer(*packer, path);
+  for (const double time : {2.0, std::nan("")}) writer.write(scene(small_grey, 0), time);
+  writer.close();
+  const auto source = runtime->open(path);
+  source->read();
+  EXPECT_EQ(source->read().value().time, 2);
 }
 
 TEST_P(PackedSource, NeedsFrames) {

@@ -78,11 +78,15 @@ TEST_P(Version1, PredictedFramesAndTheirTags) {
   }
 }
 
-TEST_P(Version1, StoredNoiseWithoutChecksums) {
+TEST_P(Version1, NoiseAndUnusedLowBitsWithoutChecksums) {
   PackReader reader = version1_reader(*packer, folder, "noise.fwp");
   EXPECT_FALSE(reader.info(0).checksum);
   EXPECT_EQ(pixels(reader.frame(0).frame), noise_bytes(20 * 12, 1));
   EXPECT_EQ(pixels(reader.frame(1).frame), scene_bytes(small_grey, 0));
+  const FrameView ten_bits{.format = PixelFormat::p010, .width = 27, .height = 13};
+  std::string patchy = scene_bytes(ten_bits, 0).replace(100, 20, noise_bytes(20, 3));
+  for (std::size_t low = 0; low < patchy.size(); low += 2) patchy[low] &= '\xC0';
+  EXPECT_EQ(pixels(reader.frame(2).frame), patchy);
 }
 
 TEST_P(Version1, Lz4AndZstandard) {
