@@ -47,6 +47,11 @@ if(FRAMEWELL_CUDA)
   add_dependencies(framewell_product framewell_cuda)
 endif()
 
+# A JVM cannot load a library that is built with a sanitizer.
+if(NOT FRAMEWELL_SANITIZE AND NOT FRAMEWELL_SANITIZE_THREADS)
+  add_subdirectory(java)
+endif()
+
 include(cmake/install.cmake)
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/debian.cmake)

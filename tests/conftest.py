@@ -1,0 +1,22 @@
+import os
+
+import pytest
+
+from program import framewell
+
+
+@pytest.fixture(scope="session")
+def why_no_gpu(tmp_path_factory: pytest.TempPathFactory) -> str:
+    """The device is opened before the model is read, so a missing model shows that it works."""
+    missing = tmp_path_factory.mktemp("probe") / "missing.onnx"
+    outcome = framewell("run", "--device=cuda", "--model", missing, "none")
+    return "" if missing.name in outcome.err else outcome.err.strip() or "framewell crashed"
+
+
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def device(request: pytest.FixtureRequest) -> str:
+    if request.param == "cuda" and (why := request.getfixturevalue("why_no_gpu")):
+        if os.environ.get("FRAMEWELL_REQUIRE_GPU") == "1":
+            pytest.fail(f"a GPU is required: {why}")
+        pytest.skip(f"no GPU: {why}")
+    return str(request.param)
