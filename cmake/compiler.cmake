@@ -18,6 +18,9 @@ list(JOIN warnings "," nvcc_host_warnings)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${nvcc_host_warnings}>")
 
+# Clang finds a deprecated call in GCC 12's own std::stable_sort.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-declarations>)
+
 if(FRAMEWELL_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
@@ -26,6 +29,12 @@ endif()
 if(FRAMEWELL_SANITIZE_THREADS)
   add_compile_options(-fsanitize=thread)
   add_link_options(-fsanitize=thread)
+endif()
+if(FRAMEWELL_SANITIZE OR FRAMEWELL_SANITIZE_THREADS)
+  # Clang links a sanitizer into the program, which then serves the libraries.
+  set(FRAMEWELL_NO_UNDEFINED "")
+else()
+  set(FRAMEWELL_NO_UNDEFINED LINKER:--no-undefined)
 endif()
 if(FRAMEWELL_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)

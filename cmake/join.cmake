@@ -17,9 +17,15 @@ function(framewell_join_sources directory)
                                   PROPERTIES UNITY_GROUP ${group})
     endforeach()
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-    # One file's constant may share a name with another's local, and to GCC each is now a header.
+    # To GCC each file is now a header. One file's constant may also share a name with another's
+    # local, which the product avoids, so that GCC can go on checking all of its shadowing.
     target_compile_options(${target} PRIVATE
-      "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-shadow;-Wshadow=local;-Wno-subobject-linkage>")
+      $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>
+      $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-shadow>)
+    if(group MATCHES "^tests")
+      target_compile_options(${target} PRIVATE
+        "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-shadow;-Wshadow=local>")
+    endif()
   endforeach()
 
   get_directory_property(subdirectories DIRECTORY "${directory}" SUBDIRECTORIES)

@@ -41,7 +41,7 @@ function(framewell_shared_library)
   target_include_directories(framewell PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
   set_target_properties(framewell PROPERTIES VERSION ${PROJECT_VERSION}
                         SOVERSION ${PROJECT_VERSION_MAJOR})
-  target_link_options(framewell PRIVATE LINKER:--no-undefined)
+  target_link_options(framewell PRIVATE ${FRAMEWELL_NO_UNDEFINED})
   foreach(folder IN LISTS ARGN)
     target_sources(framewell PRIVATE $<TARGET_OBJECTS:framewell_${folder}>)
     target_link_libraries(framewell PRIVATE framewell_${folder})

@@ -18,7 +18,7 @@ add_library(framewell_all_commands MODULE module.cpp)
 set_target_properties(framewell_all_commands PROPERTIES OUTPUT_NAME framewell_commands
                       LIBRARY_OUTPUT_DIRECTORY "${FRAMEWELL_MODULE_DIRECTORY}")
 target_link_libraries(framewell_all_commands PRIVATE framewell_commands)
-target_link_options(framewell_all_commands PRIVATE LINKER:--no-undefined)
+target_link_options(framewell_all_commands PRIVATE ${FRAMEWELL_NO_UNDEFINED})
 
 # Of the video folder, which JSON brings, it takes only the hiding of passwords, so FFmpeg is not
 # needed.

@@ -48,14 +48,14 @@ void on_all_cores(std::size_t count, const std::function<void(std::size_t)>& wor
 }  // namespace
 
 Programs::Programs(const Model& model, const ModelOptions& options,
-                   std::shared_ptr<Backend> backend, int slots, std::shared_ptr<Transfer> transfer,
-                   Log log)
+                   std::shared_ptr<Backend> backend, int slot_count,
+                   std::shared_ptr<Transfer> transfer, Log log)
     : backend_(std::move(backend)),
       transfer_(std::move(transfer)),
       log_(std::move(log)),
       common_{.name = model.info.name,
               .graph = model.graph,
-              .slots = slots,
+              .slots = slot_count,
               .precision = options.precision,
               .cuda_graphs = options.cuda_graphs,
               .cache = options.cache ? os::cache_folder() : ""},

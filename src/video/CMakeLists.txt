@@ -8,3 +8,6 @@ framewell_library(video
 
 # FFmpeg keeps a pointer to our log callback, so this code must stay loaded.
 target_link_options(framewell_video INTERFACE LINKER:-z,nodelete)
+
+# The program takes this one object, and must not get FFmpeg with it.
+set_source_files_properties(url.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

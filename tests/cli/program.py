@@ -99,7 +99,7 @@ def finish(process: subprocess.Popen[bytes], already_read: bytes = b"") -> Outco
 
 
 def example(name: str, models: dict[str, Path]) -> Path:
-    """A copy of a pipeline in examples/pipelines/, with a model for each path that ends in its key."""
+    """A copy of an example pipeline, with a model for each path that ends in its key."""
     text = (Path(__file__).parents[2] / "examples/pipelines" / name).read_text()
     Path("example/models").mkdir(parents=True)
     for ending, model in models.items():

@@ -71,3 +71,23 @@ def colour_meter(path: Path, side: int | str = SIDE, **metadata: str) -> Path:
 def unary(path: Path, kind: str, shape: Shape, element: int = TensorProto.FLOAT) -> Path:
     inputs, outputs = [tensor("x", shape, element)], [tensor("y", shape, element)]
     return save(path, [node(kind, "x", "y")], inputs, outputs)
+
+
+def text_finder(path: Path) -> Path:
+    """Whatever it is shown at 128x64, it finds one bar."""
+    bar = np.zeros((1, 1, 64, 128), np.float32)
+    bar[..., 30:41, 16:47] = 0.75
+    nodes = [node("Conv", "x zeros", "nothing"), node("Add", "nothing bar", "map")]
+    weights = {"zeros": np.zeros((1, 3, 1, 1), np.float32), "bar": bar}
+    inputs, outputs = [tensor("x", [1, 3, 64, 128])], [tensor("map", [1, 1, 64, 128])]
+    return save(path, nodes, inputs, outputs, weights, head="db")
+
+
+def text_reader(path: Path) -> Path:
+    """Its classes are the three channels, of which it takes the brightest at each step."""
+    nodes = [
+        node("ReduceMean", "x", "columns", axes=[2], keepdims=0),
+        node("Transpose", "columns", "y", perm=[0, 2, 1]),
+    ]
+    inputs, outputs = [tensor("x", ["N", 3, 8, "W"])], [tensor("y", ["N", "W", 3])]
+    return save(path, nodes, inputs, outputs, character='é\n"')

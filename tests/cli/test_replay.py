@@ -61,7 +61,9 @@ def test_a_clip_gives_the_detections_of_the_live_run(data: Path, device: str, me
 def test_a_clip_of_a_bayer_camera_does_too(data: Path, device: str) -> None:
     model = data / "models/coco_detector.onnx"
     flags = [f"--device={device}", "--max-batch=1"]
-    run(model, data / "media/astronaut.png", "--save-input=.", "--scale=1", "--order=rgb").succeeded()
+    run(
+        model, data / "media/astronaut.png", "--save-input=.", "--scale=1", "--order=rgb"
+    ).succeeded()
     rgb = np.load("astronaut.npy")[0]
     rows, columns = np.indices(rgb.shape[1:])
     mosaic = (rgb[rows % 2 + columns % 2, rows, columns] * 16).astype("<u2")

@@ -1,34 +1,20 @@
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import media
 import small_models
 from program import example, framewell, run
-from small_models import node, tensor
 
 
 @pytest.fixture
 def finder() -> Path:
-    """Whatever it is shown at 128x64, it finds one bar."""
-    bar = np.zeros((1, 1, 64, 128), np.float32)
-    bar[..., 30:41, 16:47] = 0.75
-    nodes = [node("Conv", "x zeros", "nothing"), node("Add", "nothing bar", "map")]
-    weights = {"zeros": np.zeros((1, 3, 1, 1), np.float32), "bar": bar}
-    inputs, outputs = [tensor("x", [1, 3, 64, 128])], [tensor("map", [1, 1, 64, 128])]
-    return small_models.save(Path("finder.onnx"), nodes, inputs, outputs, weights, head="db")
+    return small_models.text_finder(Path("finder.onnx"))
 
 
 @pytest.fixture
 def reader() -> Path:
-    """Its classes are the three channels, of which it takes the brightest at each step."""
-    nodes = [
-        node("ReduceMean", "x", "columns", axes=[2], keepdims=0),
-        node("Transpose", "columns", "y", perm=[0, 2, 1]),
-    ]
-    inputs, outputs = [tensor("x", ["N", 3, 8, "W"])], [tensor("y", ["N", "W", 3])]
-    return small_models.save(Path("reader.onnx"), nodes, inputs, outputs, character='é\n"')
+    return small_models.text_reader(Path("reader.onnx"))
 
 
 def test_lines_are_printed_and_drawn(finder: Path, photo: Path, device: str) -> None:

@@ -23,6 +23,7 @@ std::vector<Tensor> interpreted(const graph::Graph& model, const NamedTensors& i
                                 Precision precision) {
   std::vector<Tensor> tensors;
   std::vector<Shape> shapes;
+  shapes.reserve(model.inputs.size());
   for (const TensorInfo& input : model.inputs) {
     shapes.push_back(tensors.emplace_back(inputs.at(input.name)).shape());
   }

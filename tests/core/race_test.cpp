@@ -9,7 +9,7 @@ namespace framewell {
 namespace {
 
 [[noreturn]] void race() {
-  static int count = 0;
+  [[maybe_unused]] static int count = 0;
   std::thread other([] { ++count; });
   ++count;
   other.join();

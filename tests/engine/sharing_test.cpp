@@ -32,6 +32,7 @@ TEST_F(Sharing, TwelveLoadsAtOncePayForOneAndBatchTogether) {
   hold_batches();
   for (int slot = 0; slot < 2; ++slot) run_and_hold(engines_[slot]);
   std::vector<std::future<Result>> futures;
+  futures.reserve(engines_.size());
   for (const Engine& engine : engines_) futures.push_back(engine.submit(frame_));
   gate_.open();
   for (auto& future : futures) EXPECT_EQ(future.get().timing.batch, 12);

@@ -63,6 +63,7 @@ TEST_F(Turmoil, EachRequestIsAnsweredOnceThroughDeadlinesReloadsFailuresAndALoss
     const Engine first = runtime().load(path_, options(0));
     runs = 0;
     std::vector<std::jthread> threads;
+    threads.reserve(callers);
     for (std::size_t caller = 0; caller < callers; ++caller) {
       threads.emplace_back(call, caller, first);
     }

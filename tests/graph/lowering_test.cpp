@@ -56,6 +56,7 @@ void expect_agreement(const Case& each) {
   expect_agreement(path, program, inputs, 5e-3);
 
   std::vector<bool> convolutions;
+  convolutions.reserve(program.steps.size());
   for (const graph::Step& step : program.steps) {
     convolutions.push_back(std::holds_alternative<graph::Conv>(step.work));
   }

@@ -177,6 +177,7 @@ TEST_F(Input, AFolderIsReadInNaturalOrderPastABadImage) {
   EXPECT_TRUE(reading.info.still);
   EXPECT_EQ(reading.info.frame_count, 6);
   std::vector<std::string> seen;
+  seen.reserve(reading.frames.size());
   for (const SourceFrame& read : reading.frames) {
     seen.push_back(fmt::format("{} {}", read.index, read.file));
   }

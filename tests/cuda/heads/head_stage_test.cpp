@@ -41,6 +41,7 @@ std::vector<Tensor> random_outputs(const HeadSpec& head, const std::vector<Shape
     if (head.kind == Head::yolo_end_to_end) at(head.scores, cell, 1) = std::floor(between(-1, 4));
   }
   std::vector<Tensor> outputs;
+  outputs.reserve(shapes.size());
   for (std::size_t index = 0; index < shapes.size(); ++index) {
     outputs.push_back(tensor_of(type, shapes[index], values[index]));
   }

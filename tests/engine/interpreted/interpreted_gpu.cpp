@@ -37,6 +37,7 @@ class InterpretedSlot final : public Slot {
     overflowed_ = false;
     for (const TensorJob& job : jobs) {
       std::vector<Tensor> inputs;
+      inputs.reserve(job.inputs.size());
       for (const DeviceTensor& input : job.inputs) inputs.push_back(input.tensor);
       const std::vector<Tensor> values = interpret(program_, {inputs}).front();
       for (std::size_t i = 0; i < values.size(); ++i) {

@@ -80,7 +80,7 @@ Tensor answer(const std::string& request, const Warper& warper) {
 
 void serve(const char* device) {
   const Warper warper{Runtime({.devices = device})};
-  std::cout << "ready" << std::endl;
+  std::cout << "ready" << '\n' << std::flush;
   for (std::string request; std::cin >> request;) {
     try {
       const Tensor result = answer(request, warper);
@@ -88,7 +88,7 @@ void serve(const char* device) {
       std::cout << bytes.size() << '\n';
       std::cout.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)).flush();
     } catch (const Error& error) {
-      std::cout << "error: " << error.what() << std::endl;
+      std::cout << "error: " << error.what() << '\n' << std::flush;
     }
   }
 }
