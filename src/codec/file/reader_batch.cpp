@@ -57,6 +57,8 @@ std::vector<RecordContents> PackReader::Impl::plan(std::int64_t first, std::int6
 }
 
 void PackReader::Impl::unpack(std::int64_t first, std::span<RecordContents> batch) {
+  // The index may give a lone damaged record any length.
+  if (batch.size() == 1 && batch[0].error) return;
   const std::byte* records = file.load(first, first + std::ssize(batch));
   std::vector<UnpackItem> items;
   Frame previous = last_.frame;

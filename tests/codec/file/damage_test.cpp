@@ -1,4 +1,5 @@
 #include <cstring>
+#include <fstream>
 
 #include "codec/file/fixture.hpp"
 #include "codec/file/parts.hpp"
@@ -14,6 +15,7 @@ FRAMEWELL_ON_PACKERS(DamagedFile, "cpu", "cuda");
 std::vector<std::int64_t> ends_in(const std::filesystem::path& path) {
   const codec::Index index = codec::read_index(os::File(path, os::File::Mode::read)).value();
   std::vector<std::int64_t> ends;
+  ends.reserve(index.entries.size() + 1);
   for (const codec::Entry& entry : index.entries) ends.push_back(entry.offset());
   ends.push_back(index.offset);
   return ends;
@@ -95,6 +97,21 @@ TEST_P(DamagedFile, AWipedStartCostsOnlyWhatLayThere) {
   PackReader reader(*packer, folder.write("wiped", file));
   EXPECT_TRUE(reader.damage());
   EXPECT_EQ(fates_in(std::move(reader)), "-++");
+}
+
+TEST_P(DamagedFile, AFrameBeyondAHoleOfFiveGibibytesIsFound) {
+  write_clip(2, 1);
+  const std::vector<std::int64_t> ends = ends_in(path);
+  const std::string record = file_contents(path).substr(ends[1], ends[2] - ends[1]);
+  constexpr std::int64_t far = std::int64_t{5} << 30;
+  const std::array entries{codec::Entry(ends[0], codec::RecordKind::key_frame),
+                           codec::Entry(far, codec::RecordKind::key_frame)};
+  resize_file(path, far);
+  std::ofstream(path, std::ios::app)
+      << record << text_of(codec::make_index(far + std::ssize(record), entries));
+  PackReader reader = open_reader();
+  EXPECT_EQ(text_of(reader.bytes(1)), scene_bytes(small_grey, 1));
+  EXPECT_TRUE(fails(ErrorCode::damaged_data, "index lists", [&] { reader.bytes(0); }));
 }
 
 TEST_P(DamagedFile, AfterALossTheRestIsNotTriedAgainAndAgain) {
