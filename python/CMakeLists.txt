@@ -1,7 +1,7 @@
 # A wheel's build starts here. The project's own build includes it, for the tests.
 cmake_minimum_required(VERSION 3.24)
 if(SKBUILD)
-  project(framewell_python LANGUAGES CXX)
+  project(framewell_python LANGUAGES NONE)
   include(cmake/requirements.cmake)
   if(NOT framewell_ROOT)
     include(cmake/library.cmake)

@@ -3,7 +3,10 @@ set(build "${CMAKE_CURRENT_BINARY_DIR}/library")
 set(framewell_ROOT "${CMAKE_CURRENT_BINARY_DIR}/installed")
 
 function(run)
-  execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${ARGN} RESULT_VARIABLE status)
+  if(NOT status EQUAL 0)
+    give_up("Framewell's library could not be built.")
+  endif()
 endfunction()
 
 # Adds the path of a build requirement's file to the options.

@@ -63,7 +63,11 @@ def checked(answer: Result | Sequence[Result], keep_errors: bool) -> Any:
     results = [answer] if isinstance(answer, Result) else list(answer)
     for result in results:
         if result.error is not None and not keep_errors:
-            raise result.error
+            try:
+                raise result.error
+            finally:
+                # The traceback holds the result, and a cycle would keep the caller's arrays.
+                result.error = None
     return answer if single else results
 
 
@@ -106,8 +110,8 @@ class Engine(Resource):
         self, input: Any, regions: Any = None, *, keep_errors: bool = False, **options: Any
     ) -> Any:
         """Waits for the answer. The input is read in place, after what its stream holds."""
-        if type(input) not in PLAIN or "classes" in options:
-            input = self._complete(input, options)
+        if type(input) not in PLAIN or regions is not None or "classes" in options:
+            input = self._complete(input, regions, options)
         answer = _native.engine_infer(self._handle, input, regions, options, self._on_gpu)
         return answer if regions is None and not answer.error else checked(answer, keep_errors)
 
@@ -119,7 +123,7 @@ class Engine(Resource):
         **options: Unpack[RequestOptions],
     ) -> list[Result]:
         """A result for each frame of a list, or of an array's first axis. They share batches."""
-        self._complete(None, options)
+        self._complete(None, None, options)
         wrapped = map(as_frame, frames)
         # A deadline is for the whole list.
         step = FRAMES_AT_ONCE if options.get("deadline") is None else None
@@ -154,7 +158,7 @@ class Engine(Resource):
         A bare array is copied, so it may be overwritten at once; a Frame or Tensor is not. All
         futures' callbacks run on one thread, so they must not wait for another future.
         """
-        input = self._complete(input, options)
+        input = self._complete(input, regions, options)
         future: Future[Any] = Future()
         future.set_running_or_notify_cancel()
 
@@ -164,7 +168,7 @@ class Engine(Resource):
         _native.engine_submit(self._handle, input, regions, options, courier.mailbox, answer)
         return future
 
-    def _complete(self, input: Any, options: Any) -> Any:
+    def _complete(self, input: Any, regions: Any, options: Any) -> Any:
         """Turns labels into numbers, and returns the input as the extension takes it."""
         if "classes" in options:
             numbers, names = split_classes(options["classes"])
@@ -175,7 +179,11 @@ class Engine(Resource):
             options["classes"] = numbers + [n for n, label in enumerate(labels) if label in names]
         if isinstance(input, (list, tuple)):
             raise TypeError("a list of frames goes to infer_all, and a list of planes to Frame")
-        return dict(input) if hasattr(input, "keys") else input
+        if not hasattr(input, "keys"):
+            return input
+        if regions is not None:
+            raise TypeError("regions are of a frame, and not of raw inputs")
+        return dict(input)
 
     def prepare(
         self, frame: Picture, region: Region | None = None, *, correction: Correction | None = None

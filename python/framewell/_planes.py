@@ -13,6 +13,8 @@ Plane = tuple[_native.Array, int, int]
 
 
 def picture_of(pixels: Array, format: str | None, options: Mapping[str, object]) -> _native.Picture:
+    if "width" in options or "height" in options:
+        raise TypeError("a frame's size is that of its array")
     given = list(pixels) if isinstance(pixels, list | tuple) else [pixels]
     if not given:
         raise InvalidArgumentError("a frame needs at least one plane")

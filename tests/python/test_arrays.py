@@ -168,3 +168,8 @@ def test_yuv_may_be_one_array_as_in_opencv(name, rows):
 def test_an_array_that_does_not_fit_its_format_is_refused(pixels, name, words):
     with pytest.raises(fw.InvalidArgumentError, match=words):
         fw.Frame(pixels, name)
+
+
+def test_a_frame_cannot_be_made_larger_than_its_array():
+    with pytest.raises(TypeError, match="size"):
+        fw.Frame(RGB, height=1000)

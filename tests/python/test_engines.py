@@ -6,6 +6,7 @@ import pickle
 import queue
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -152,6 +153,21 @@ def test_an_array_is_kept_until_it_is_answered_and_no_longer(cpu, negator):
     assert [-future.result().outputs["y"][0, 0] for _, future in calls] == list(range(200))
     engine.close()
     assert not any(array() is not None for array, _ in calls)
+
+
+def test_a_refused_array_is_not_kept_for_the_garbage_collector(cpu, negator):
+    engine, x = cpu.load(negator), np.zeros(3, np.float32)
+    alive = weakref.ref(x)
+    gc.disable()
+    try:
+        with suppress(fw.InvalidArgumentError):
+            engine.infer({"x": x})
+        del x
+        assert alive() is None
+    finally:
+        gc.enable()
+    with pytest.raises(TypeError, match="regions"):
+        engine.infer({"x": SQUARE}, [(0, 0, 1, 1)])
 
 
 def test_prepare_applies_the_model_options(cpu, meter):
