@@ -76,9 +76,9 @@ nb::object prepare(const Handle& engine, nb::handle source, nb::handle part, nb:
 void bind_engine(nb::module_& module) {
   const nb::arg any;
   const auto or_none = nb::arg().none();
-  module.def("engine_infer", infer, any, or_none, or_none, any, any);
-  module.def("engine_submit", submit, any, or_none, or_none, any, any, any);
-  module.def("engine_prepare", prepare, any, or_none, or_none, any);
+  module.def("engine_infer", infer, any, or_none, or_none, any, any, takes_arrays);
+  module.def("engine_submit", submit, any, or_none, or_none, any, any, any, takes_arrays);
+  module.def("engine_prepare", prepare, any, or_none, or_none, any, takes_arrays);
   module.def("engine_infer_all", [](const Handle& engine, nb::handle list, nb::handle keywords) {
     const auto frames = from_python<std::vector<Frame>>(list);
     const auto options = from_python<RequestOptions>(keywords);

@@ -45,6 +45,12 @@ Owner python_owner(void* held, void (*release)(void*));
 Owner python_owner(nb::handle object);
 void release_dropped() noexcept;
 
+struct ReleaseOnReturn {
+  ~ReleaseOnReturn() { release_dropped(); }
+};
+/// Marks a function whose arrays must not linger until the next one, as they may be large.
+inline constexpr nb::call_guard<ReleaseOnReturn> takes_arrays;
+
 /// How many times this process's ancestors have forked since the import.
 int forks();
 /// A child of fork() leaks it, since freeing could wait for threads that did not come along.

@@ -120,7 +120,7 @@ void bind_pipeline(nb::module_& module) {
         return handle.with<Running>(
             [&](auto& self) { return self.pipeline->feed(name, frame, time); });
       },
-      any, any, or_none, or_none);
+      any, any, or_none, or_none, takes_arrays);
   module.def(
       "pipeline_save_clip",
       [](const Handle& handle, nb::handle source, nb::handle keywords, nb::handle moment) {

@@ -54,8 +54,8 @@ void bind_warp(nb::module_& module) {
       return Warper(self, {.threads = threads});
     }));
   });
-  module.def("warp", warp);
-  module.def("coordinates", write_coordinates);
+  module.def("warp", warp, takes_arrays);
+  module.def("coordinates", write_coordinates, takes_arrays);
   module.def("output_shape", [](nb::handle transform, nb::handle shape) {
     return to_python(output_shape(from_python<Transform>(transform), from_python<Shape>(shape)));
   });
