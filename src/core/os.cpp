@@ -30,7 +30,9 @@ std::filesystem::path own_folder() {
 }  // namespace
 
 void* open_library(const std::string& library, ErrorCode code) {
-  std::filesystem::path path = own_folder().parent_path() / "lib/framewell" / library;
+  const std::filesystem::path own = own_folder();
+  const bool from_module = own.string().ends_with("/lib/framewell");
+  std::filesystem::path path = (from_module ? own : own.parent_path() / "lib/framewell") / library;
   std::error_code ignored;
   if (path.is_relative() || !std::filesystem::exists(path, ignored)) path = library;
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
