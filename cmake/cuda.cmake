@@ -25,3 +25,13 @@ framewell_header_target(framewell_cudnn "${FRAMEWELL_CUDNN_FRONTEND_HEADER}")
 target_include_directories(framewell_cudnn SYSTEM INTERFACE "${FRAMEWELL_CUDNN_INCLUDE}")
 target_link_libraries(framewell_cudnn
                       INTERFACE "${FRAMEWELL_CUDNN_LIBRARY}" CUDA::cudart_static CUDA::nvrtc)
+
+# nvCOMP is optional at run time, and looked for among Framewell's modules first.
+framewell_find_file(FRAMEWELL_NVCOMP_HEADER nvcomp.h include/nvcomp)
+framewell_header_target(framewell_nvcomp_headers "${FRAMEWELL_NVCOMP_HEADER}")
+find_library(FRAMEWELL_NVCOMP_LIBRARY libnvcomp.so.5 HINTS "${FRAMEWELL_DEPS}/lib")
+if(FRAMEWELL_NVCOMP_LIBRARY)
+  file(MAKE_DIRECTORY "${FRAMEWELL_MODULE_DIRECTORY}")
+  file(CREATE_LINK "${FRAMEWELL_NVCOMP_LIBRARY}" "${FRAMEWELL_MODULE_DIRECTORY}/libnvcomp.so.5"
+       SYMBOLIC)
+endif()

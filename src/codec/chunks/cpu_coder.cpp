@@ -12,9 +12,6 @@
 namespace framewell::codec {
 namespace {
 
-/// The quickest of the levels that still code their literals.
-constexpr int zstd_level = 1;
-
 /// One thread's use of the two libraries.
 class ChunkWorker {
  public:
@@ -57,7 +54,8 @@ class ChunkWorker {
   std::int64_t pack_zstd(std::byte* to, const std::byte* from, std::int64_t size) {
     if (!packing_) packing_.reset(ZSTD_createCCtx());
     if (!packing_) throw std::bad_alloc();
-    const std::size_t packed = ZSTD_compressCCtx(packing_.get(), to, size, from, size, zstd_level);
+    const std::size_t packed =
+        ZSTD_compressCCtx(packing_.get(), to, size, from, size, ZSTD_CLEVEL_DEFAULT);
     const ZSTD_ErrorCode code = ZSTD_getErrorCode(packed);
     if (code == ZSTD_error_no_error) return static_cast<std::int64_t>(packed);
     if (code == ZSTD_error_dstSize_tooSmall) return 0;

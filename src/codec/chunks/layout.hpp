@@ -128,12 +128,16 @@ struct ChunkLayout {
     return end;
   }
 
+  /// By the table, and so where the chunk before it ends.
+  FRAMEWELL_HOST_DEVICE std::int64_t begin_of(const std::byte* record, std::int64_t chunk) const {
+    return chunk == 0 ? chunks_at() : load_unaligned<std::int64_t>(record + entry_at(chunk - 1));
+  }
+
   /// For a record whose header has passed `has_sound_chunks`.
   FRAMEWELL_HOST_DEVICE PackedChunk find(const std::byte* record, std::int64_t packed_bytes,
                                          std::int64_t chunk) const {
-    const auto begin =
-        chunk == 0 ? chunks_at() : load_unaligned<std::int64_t>(record + entry_at(chunk - 1));
-    const auto end = load_unaligned<std::int64_t>(record + entry_at(chunk));
+    const std::int64_t begin = begin_of(record, chunk);
+    const std::int64_t end = begin_of(record, chunk + 1);
     if (begin < chunks_at() || end > packed_bytes || end <= begin) return {};
     const std::int64_t size = end - begin - word_bytes();
     if (size < 1 || end - begin > stored_bytes(size_of(chunk))) return {};

@@ -1,1 +1,1 @@
-framewell_library(cuda_codec DEPENDS codec cuda_runtime)
+framewell_library(cuda_codec DEPENDS codec cuda_runtime LIBRARIES framewell_nvcomp_headers)

@@ -1,5 +1,6 @@
 #include "cuda/codec/gpu_kit.hpp"
 
+#include "cuda/codec/chunks/gpu_chunk_coder.hpp"
 #include "cuda/codec/frame_coder.hpp"
 #include "cuda/runtime/timer.hpp"
 
@@ -20,9 +21,10 @@ class GpuStopwatch final : public codec::Stopwatch {
 
 }  // namespace
 
-codec::Kit make_codec_kit(const std::shared_ptr<Device>& device, const Log& /*log*/) {
+codec::Kit make_codec_kit(const std::shared_ptr<Device>& device, const Log& log) {
   const auto gpu = std::static_pointer_cast<Gpu>(device);
   return {.make_frame_coder = [gpu] { return make_frame_coder(gpu); },
+          .make_chunk_coder = [gpu, log] { return make_chunk_coder(gpu, log); },
           .make_stopwatch = [gpu] { return std::make_unique<GpuStopwatch>(*gpu); }};
 }
 

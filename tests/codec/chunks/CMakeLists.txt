@@ -1,0 +1,2 @@
+framewell_test(chunks DEPENDS engine)
+target_sources(chunks_test PRIVATE fixture.cpp)
