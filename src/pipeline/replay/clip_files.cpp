@@ -96,15 +96,13 @@ bool ClipFiles::write(const Record& record, std::span<const std::byte> bytes) {
   }
 }
 
-bool ClipFiles::finish(std::optional<Error> cause) {
+void ClipFiles::finish(std::optional<Error> cause) {
   try {
     if (!writer_) throw Error(cause.value());
     clip_.error = std::move(cause);
     close_part(false);
-    return true;
   } catch (...) {
     lose(current_error());
-    return false;
   }
 }
 

@@ -22,8 +22,8 @@ class ClipFiles {
   void miss(std::int64_t frames) { clip_.missed += frames; }
   /// Returns false once the disk has failed. The clip is then over.
   bool write(const Record& record, std::span<const std::byte> bytes);
-  /// `cause` is why it ends early, or has no frames. Returns false if it was lost.
-  bool finish(std::optional<Error> cause);
+  /// `cause` is why it ends early, or has no frames.
+  void finish(std::optional<Error> cause);
   bool empty() const { return clip_.frames == 0; }
 
  private:

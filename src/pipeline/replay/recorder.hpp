@@ -54,7 +54,6 @@ class Recorder final : public Press::Client, public std::enable_shared_from_this
   std::int64_t ask(const ClipOptions& options, std::optional<double> time, bool by_rule);
   void write(Window& window, const Clip& clip);
   std::optional<Record> wait_for_record(Lock& lock, Window& window);
-  void retire(Window& window, bool whole);
   Error why_empty() const;
   void tell(const Clip& clip);
   void deliver();

@@ -35,8 +35,11 @@ void Recorder::write(Window& window, const Clip& clip) {
   Store::Copy copy;
   Lock lock(mutex_);
   std::optional<Record> record = wait_for_record(lock, window);
-  ClipFiles files(workshop_.runtime, clip, window.options, frame_rate_, [this](const Clip& part) {
+  ClipFiles files(workshop_.runtime, clip, window.options, frame_rate_, [&](const Clip& part) {
     const Lock telling(mutex_);
+    // First, so that whoever hears of it and asks again gets a new clip.
+    if (!part.continues) part.error ? reel_.lose(window) : reel_.remove(window);
+    call_press();
     tell(part);
   });
   std::optional<Error> cause;
@@ -50,9 +53,8 @@ void Recorder::write(Window& window, const Clip& clip) {
       reel_.advance(window);
       call_press();
       lock.unlock();
-      const bool written = files.write(*record, bytes);
+      if (!files.write(*record, bytes)) return;
       lock.lock();
-      if (!written) return retire(window, false);
     }
   } catch (...) {
     cause = current_error();
@@ -62,9 +64,7 @@ void Recorder::write(Window& window, const Clip& clip) {
   files.miss(window.next ? std::max<std::int64_t>(window.last + 1 - *window.next, 0) : 0);
   if (!cause && files.empty()) cause = why_empty();
   lock.unlock();
-  const bool saved = files.finish(cause);
-  lock.lock();
-  retire(window, saved && !cause);
+  files.finish(cause);
 }
 
 std::optional<Record> Recorder::wait_for_record(Lock& lock, Window& window) {
@@ -81,11 +81,6 @@ std::optional<Record> Recorder::wait_for_record(Lock& lock, Window& window) {
       window.state = Window::State::closed;
     }
   }
-}
-
-void Recorder::retire(Window& window, bool whole) {
-  whole ? reel_.remove(window) : reel_.lose(window);
-  call_press();
 }
 
 Error Recorder::why_empty() const {

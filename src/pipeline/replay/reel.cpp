@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "codec/file/common.hpp"
 #include "core/pixel_layout.hpp"
 
 namespace framewell::replay {
@@ -24,10 +25,6 @@ constexpr double least_open_seconds = 1;
 constexpr double least_lost_seconds = 5;
 constexpr double least_silence_seconds = 2;
 constexpr double most_silence_seconds = 60;
-
-bool is_like(const FrameView& a, const FrameView& b) {
-  return a.format == b.format && a.width == b.width && a.height == b.height && a.bits == b.bits;
-}
 
 }  // namespace
 
@@ -60,8 +57,8 @@ bool Reel::arrive(const Frame& frame, double time, std::int64_t index) {
 
 std::optional<Reel::Task> Reel::begin(std::int64_t room) {
   const Shot& shot = waiting_.front();
-  const std::optional<Record> record =
-      ring_.place(shot, room, is_like(shot.frame.view(), previous_.view()), first_indispensable());
+  const std::optional<Record> record = ring_.place(
+      shot, room, codec::same_layout(shot.frame.view(), previous_.view()), first_indispensable());
   if (!record) return std::nullopt;
   return Task{shot, previous_, *record};
 }
