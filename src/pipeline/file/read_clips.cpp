@@ -49,6 +49,8 @@ void read_clips(const Entry& section, PipelineSpec& pipeline) {
   }
   std::vector<std::string> stages;
   std::vector<std::string> sources;
+  stages.reserve(pipeline.stages.size());
+  sources.reserve(pipeline.sources.size());
   for (const StageSpec& stage : pipeline.stages) stages.push_back(stage.name);
   for (const SourceSpec& source : pipeline.sources) sources.push_back(source.name);
   for (const Entry& entry : section.items)
