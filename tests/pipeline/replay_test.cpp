@@ -148,6 +148,10 @@ TEST_F(Replay, ARuleMayWatchALaterStageOfOneSource) {
 
 TEST_F(Replay, AClipGoesOnThroughAnotherSizeAndGpuAndEndsWithItsSource) {
   spec_.sources[0].replay->memory = MemoryKind::pinned;
+  callbacks_.on_clip = [this, keep = callbacks_.on_clip](const Clip& saved) {
+    EXPECT_EQ(health("door").state, CameraState::ended);
+    keep(saved);
+  };
   start(2);
   show(1, 3);
   EXPECT_EQ(pipeline_->save_clip("door", options_), 1);
