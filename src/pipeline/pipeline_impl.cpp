@@ -225,16 +225,19 @@ void Pipeline::Impl::report(Channel& channel, const Clip& clip) {
 }
 
 void Pipeline::Impl::end(Channel& channel) {
+  if (channel.recorder) {
+    // Or the wait for a slow disk would count as a gap in its frames.
+    channel.record->set_state(CameraState::ended);
+    channel.recorder->finish();
+  }
+  const pipeline::ChannelPtr kept = roster_.begin_end(channel);
   if (channel.reader.joinable()) channel.reader.join();
   {
     // A feed that was under way has then returned, and later ones find it closed.
     const std::lock_guard lock(channel.feeding);
     channel.entrance.reset();
   }
-  // First, or the wait for a slow disk would count as a gap in its frames.
   channel.record->set_state(CameraState::ended);
-  if (channel.recorder) channel.recorder->finish();
-  const pipeline::ChannelPtr kept = roster_.begin_end(channel);
   try {
     if (callbacks_.on_end) callbacks_.on_end(channel.name);
   } catch (...) {
