@@ -22,7 +22,7 @@ struct Calls {
   Location where{.gpu = runtime.devices()[0].gpu};
 
   /// Returns the count of what came back.
-  std::size_t run(std::string_view name, const void* input, void* output) const {
+  std::size_t run(std::string_view name, const void* input, void* output, Timing& timing) const {
     const TensorView image{.shape = {side, side}, .data = input, .location = where};
     if (name == "warp") {
       warper.warp(turn, image, {.shape = image.shape, .data = output, .location = where});
@@ -30,9 +30,12 @@ struct Calls {
     }
     if (name == "frame") {
       const Frame frame({.width = side, .height = side, .planes = {{{input}}}, .location = where});
-      return detector.infer(frame, {.confidence = 0.4F}).detections.size();
+      const Result result = detector.infer(frame, {.confidence = 0.4F});
+      timing = result.timing;
+      return result.detections.size();
     }
     const Result result = negator.infer({{"x", Tensor(image)}}, {.gpu_outputs = true});
+    timing = result.timing;
     if (name == "taken") return lend_to_stream(result.outputs.at("y"), nullptr) ? 1 : 0;
     return result.outputs.size();
   }
@@ -40,15 +43,17 @@ struct Calls {
 
 }  // namespace
 
-/// Writes the call's microseconds, and returns what it counted, or -1.
+/// Writes the call's microseconds, and the engine's share of them. Returns what it counted, or -1.
 extern "C" [[gnu::visibility("default")]] int time_call(const char* device, const char* name,
                                                         const void* input, void* output,
                                                         double* microseconds) try {
   static const auto& calls = *new Calls{Runtime({.devices = device})};
+  Timing timing;
   const auto start = std::chrono::steady_clock::now();
-  const std::size_t counted = calls.run(name, input, output);
+  const std::size_t counted = calls.run(name, input, output, timing);
   const auto spent = std::chrono::steady_clock::now() - start;
-  *microseconds = std::chrono::duration<double, std::micro>(spent).count();
+  microseconds[0] = std::chrono::duration<double, std::micro>(spent).count();
+  microseconds[1] = 1000 * timing.total_ms;
   return static_cast<int>(counted);
 } catch (const Error& error) {
   std::cerr << error.what() << '\n';

@@ -2,14 +2,14 @@
 
 Both run in this process on the same arrays, and take turns call by call, so that each finds the
 engine's threads equally idle. The models are tiny, so that the difference is not lost in their
-time. Each figure is the median of 1,000 calls.
+time. Each figure is the median of 1,000 calls. The last leaves out the time that
+the engine itself reports, which varies far more than the rest.
 """
 
 import argparse
 import ctypes
 import importlib
 import os
-import statistics
 import sys
 import tempfile
 import time
@@ -60,35 +60,41 @@ def measure(name: str, device: str, runtime: fw.Runtime, from_cpp: Any) -> list[
     negator, detector = (runtime.load(f"{n}.onnx", max_batch=1) for n in ["negator", "detector"])
     warper, turn = fw.Warper(runtime, threads=1), fw.Transform([fw.Rotate(30)])
 
-    def tensors() -> Any:
-        return negator.infer({"x": image}, gpu_outputs=True).outputs["y"]
+    def tensors() -> fw.Result:
+        return negator.infer({"x": image}, gpu_outputs=True)
+
+    def taken() -> fw.Result:
+        result = tensors()
+        library.from_dlpack(result.outputs["y"])
+        return result
 
     rows: dict[str, tuple[str, Callable[[], Any]]] = {
         "tensors": ("raw tensors", tensors),
-        "taken": ("the same, and from_dlpack", lambda: library.from_dlpack(tensors())),
-        "frame": ("a frame to 10 boxes", lambda: detector.infer(pixels, confidence=0.4).boxes),
+        "taken": ("the same, and from_dlpack", taken),
+        "frame": ("a frame to 10 boxes", lambda: detector.infer(pixels, confidence=0.4)),
         "warp": ("a warp into an array", lambda: warper.warp(turn, image, out=out)),
     }
-    assert float(abs(library.from_dlpack(tensors()) + image).max()) < 1e-3
-    assert len(rows["frame"][1]()) == DETECTIONS
+    assert float(abs(library.from_dlpack(tensors().outputs["y"]) + image).max()) < 1e-3
+    assert len(rows["frame"][1]().boxes) == DETECTIONS
 
     extras = []
     for row, (title, call) in rows.items():
         arrays = [pixels if row == "frame" else image, out]
         addresses = [ctypes.c_void_p(fw.Tensor(array).address) for array in arrays]
-        python: list[float] = []
-        cpp: list[float] = []
-        spent = ctypes.c_double()
+        spent, times = (ctypes.c_double * 2)(), []
         for _ in range(CALLS):
-            counted = from_cpp(device.encode(), row.encode(), *addresses, ctypes.byref(spent))
+            counted = from_cpp(device.encode(), row.encode(), *addresses, spent)
             assert counted == (DETECTIONS if row == "frame" else 1)
-            cpp.append(spent.value)
             start = time.perf_counter()
-            call()
-            python.append(1e6 * (time.perf_counter() - start))
-        slow, fast = statistics.median(python), statistics.median(cpp)
-        print(f"| {title} | {name} | {fast:.1f} | {slow:.1f} | {slow - fast:.1f} |", flush=True)
-        extras.append(slow - fast)
+            result = call()
+            inside = 0 if result is out else 1000 * result.timing.total_ms
+            del result
+            whole = 1e6 * (time.perf_counter() - start)
+            times.append([spent[0], whole, spent[0] - spent[1], whole - inside])
+        cpp, python, cpp_outside, python_outside = np.median(times, axis=0)
+        figures = cpp, python, python - cpp, python_outside - cpp_outside
+        print(f"| {title} | {name} |", *(f"{figure:.0f} |" for figure in figures), flush=True)
+        extras.append(python - cpp)
     return extras
 
 
@@ -104,8 +110,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, fw.Runtime(arguments.device) as runtime:
         os.chdir(folder)
         write_models()
-        print(f"| call on {runtime.devices[0].name} | arrays | C++, µs | Python, µs | more |")
-        print("| --- " * 5 + "|")
+        place = runtime.devices[0].name
+        print(f"| call on {place} | arrays | C++, µs | Python, µs | more | outside the engine |")
+        print("| --- " * 6 + "|")
         extras = [measure(name, arguments.device, runtime, from_cpp) for name in arguments.arrays]
     sys.exit(int(max(map(max, extras)) >= LIMIT))
 

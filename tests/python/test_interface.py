@@ -78,7 +78,7 @@ def test_the_monitor(monkeypatch):
 
 def test_the_examples(detector, video):
     examples = ROOT / "examples/python"
-    lines = output_of(run_python(examples / "cameras.py", detector, video, "--device=cpu"))
+    lines = output_of(run_python(examples / "track_cameras.py", detector, video, "--device=cpu"))
     assert "video.y4m: cat 1 came at 0.0 s" in lines
     assert "video.y4m: 12 frames answered" in lines
     draws = output_of(run_python(examples / "augment_volume.py")).splitlines()

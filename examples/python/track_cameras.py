@@ -1,6 +1,6 @@
 """Says when each object comes into view of several cameras or videos. Ctrl-C ends it.
 
-python cameras.py yolo.onnx rtsp://gate/1 street.mp4
+python track_cameras.py yolo.onnx rtsp://gate/1 street.mp4
 """
 
 import argparse
