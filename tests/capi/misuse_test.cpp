@@ -17,9 +17,9 @@ class EveryFunction : public StandInTest {
   }
 
   fw_handle stale() const {
-    const fw_frame frame = rig.grey(0);
-    must(fw_close, frame);
-    return frame;
+    const fw_frame closed = rig.grey(0);
+    must(fw_close, closed);
+    return closed;
   }
 
   void check_runtime();
@@ -127,8 +127,8 @@ void EveryFunction::check_pipeline() {
   CHECK(fw_result_source, result, text, capacity, needed);
   CHECK(fw_result_frame, result, &out);
   CHECK(fw_result_stage, result, length(0), "colours", &out);
-  const std::string folder = "folder = " + rig.folder.path().string();
-  CHECK(fw_pipeline_save_clip, pipeline, "door", double{NAN}, as_is(folder.c_str()), needed);
+  const std::string where = "folder = " + rig.folder.path().string();
+  CHECK(fw_pipeline_save_clip, pipeline, "door", double{NAN}, as_is(where.c_str()), needed);
   CHECK(fw_pipeline_engine, pipeline, "pets", &out);
   CHECK(fw_pipeline_remove_source, pipeline, "door");
   CHECK(fw_pipeline_poll_event, pipeline, length(0), text, capacity, needed, needed);
