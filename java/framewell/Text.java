@@ -1,6 +1,7 @@
 package framewell;
 
 import java.io.ByteArrayOutputStream;
+import java.lang.reflect.Array;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -8,6 +9,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 
 /** Texts and paths as the C interface takes them, with no part for the locale. */
 final class Text {
@@ -74,7 +76,12 @@ final class Text {
   }
 
   private static String word(Object value) {
-    if (!(value instanceof Iterable<?> values)) return value.toString();
+    if (value.getClass().isArray()) {
+      return word(
+          IntStream.range(0, Array.getLength(value)).mapToObj(i -> Array.get(value, i)).toList());
+    }
+    // A path is an endless Iterable, as each of its names is a path.
+    if (value instanceof Path || !(value instanceof Iterable<?> values)) return value.toString();
     var words = new StringJoiner(",");
     for (Object one : values) words.add(word(one));
     return words.toString();

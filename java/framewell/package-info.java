@@ -5,9 +5,10 @@
  *   <li>Every failure is a {@link framewell.FramewellException}. No argument may be null.
  *   <li>Every object is safe from any thread.
  *   <li>Settings are maps with the keys of a pipeline file. A value is text, a number, a boolean, a
- *       path, or a list of numbers.
+ *       path, or a list or an array of numbers.
  *   <li>An empty optional means "not available".
- *   <li>Later versions may add components to records, and constants to enums.
+ *   <li>Later versions may add components to records, which keep their constructors, and constants
+ *       to enums.
  * </ul>
  */
 package framewell;

@@ -51,6 +51,15 @@ public class EngineTest {
   }
 
   @Test
+  public void aSettingMayBeAnArray() {
+    Engine engine = framewell.load(Path.of("detector.onnx"), SINGLY);
+    List<Finding> found = engine.infer(RED, Map.of("classes", new int[] {1, 2})).findings();
+    assertEquals(List.of("dog"), found.stream().map(Finding::label).toList());
+    assertRefused(ErrorCode.INVALID_ARGUMENT, "classes = a",
+        () -> engine.infer(RED, Map.of("classes", List.of(Path.of("a")))));
+  }
+
+  @Test
   public void threadsGetTheirOwnAnswersAndMayOverwriteTheirFrames() {
     Engine engine = framewell.load(Path.of("meter.onnx"), Map.of("head", "raw", "max_batch", 2));
     IntStream.range(0, 64).parallel().forEach(red -> {
