@@ -14,11 +14,16 @@ foreach(header IN LISTS public_headers)
   endforeach()
 endforeach()
 
+# The C++ structs grow, so the C++ symbols carry the release: the loader then refuses a program that
+# was built for another, which would otherwise misread them. The C symbols' version never changes.
 set(version_script "${PROJECT_BINARY_DIR}/exports.map")
 file(CONFIGURE OUTPUT "${version_script}" @ONLY CONTENT [[
-{
+FRAMEWELL_C {
 global:
   fw_*;
+};
+FRAMEWELL_CXX_@PROJECT_VERSION_MAJOR@.@PROJECT_VERSION_MINOR@ {
+global:
   extern "C++" {
     framewell::[a-z]*;
 @class_patterns@  };

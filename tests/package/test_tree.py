@@ -3,7 +3,16 @@ from pathlib import Path
 
 import pytest
 
-from installed import BUILD, COMPILERS, ROOT, WARNINGS, build_with_cmake, pc_folder, run
+from installed import (
+    BUILD,
+    COMPILERS,
+    ROOT,
+    WARNINGS,
+    build_with_cmake,
+    build_with_pkg_config,
+    pc_folder,
+    run,
+)
 
 
 def loaded_by(*command):
@@ -45,6 +54,30 @@ def test_the_versions_agree(prefix):
     assert version.strip() in run(prefix / "bin/framewell", "--version")
     soname = f"libframewell.so.{version.split('.')[0]}"
     assert f"soname: [{soname}]" in run("readelf", "-d", prefix / "lib/libframewell.so", LC_ALL="C")
+
+
+def test_a_later_release_takes_a_program_in_c_and_refuses_one_in_cpp(prefix):
+    programs = {}
+    for source, header, call in [
+        (Path("old_c.c"), "framewell.h", "fw_version()"),
+        (Path("old_cpp.cpp"), "memory.hpp", "to_string(framewell::MemoryKind::gpu).size()"),
+    ]:
+        source.write_text(f"#include <framewell/{header}>\nint main(void) {{ return !{call}; }}")
+        programs[source.suffix] = build_with_pkg_config(source, prefix)
+        run(programs[source.suffix])
+    # The same functions under the next release's versions.
+    versions = (BUILD / "exports.map").read_text()
+    Path("later.map").write_text(re.sub(r"CXX_[\d.]+", r"\g<0>1", versions))
+    later = """extern "C" const char* fw_version() { return ""; }"""
+    flags = ["-shared", "-fPIC", "-Wl,--version-script=later.map", "-o", "libframewell.so.0"]
+    run("c++", *flags, "-xc++", "-", stdin=later.encode())
+    run(programs[".c"], LD_LIBRARY_PATH=".")
+    with pytest.raises(AssertionError, match=r"version `FRAMEWELL_CXX_[\d.]+' not found"):
+        run(programs[".cpp"], LD_LIBRARY_PATH=".")
+
+
+def test_a_host_that_unloads_the_library_keeps_its_threads_and_handles(prefix):
+    assert "NODELETE" in run("readelf", "-d", prefix / "lib/libframewell.so")
 
 
 def write_project(request):
