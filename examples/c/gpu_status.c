@@ -64,7 +64,9 @@ int main(int argc, char** argv) {
   }
   fw_error error;
   fw_monitor monitor;
-  fw_status status = fw_monitor_open((int64_t)(seconds * 1000), &monitor, &error);
+  const fw_monitor_options options = {.size = sizeof options,
+                                      .interval_ms = (int64_t)(seconds * 1000)};
+  fw_status status = fw_monitor_open(&options, &monitor, &error);
   while (status == FW_OK) {
     fw_snapshot snapshot;
     status = fw_monitor_poll(monitor, FW_FOREVER, &snapshot, NULL, &error);

@@ -74,7 +74,7 @@ typedef fw_handle fw_runtime, fw_frame, fw_tensor, fw_engine, fw_result, fw_sour
 
 /** Where memory lies. All zeros is the host. */
 typedef struct fw_location {
-  int32_t on_gpu;
+  int32_t on_gpu;  /**< 0 or 1. Other values are kept for other kinds of memory. */
   int32_t gpu;     /**< The CUDA ordinal. */
   uint64_t stream; /**< The cudaStream_t whose work comes first. 0 is CUDA's default stream. */
 } fw_location;
@@ -416,6 +416,18 @@ typedef struct fw_warp_options {
   double fill;
 } fw_warp_options;
 
+typedef struct fw_warper_options {
+  int64_t size;
+  int32_t threads; /**< For the CPU path and for staging; one for each core. */
+  int32_t reserved;
+} fw_warper_options;
+
+typedef struct fw_coordinate_options {
+  int64_t size;
+  int32_t centered; /**< From the input's centre, and not from its first voxel. */
+  int32_t reserved;
+} fw_coordinate_options;
+
 /** The identity, to add steps to. `spacing` has a voxel's size for each axis, or a count of 0. */
 FW_API fw_status fw_transform_open(fw_runtime runtime, const double* spacing, int64_t count,
                                    fw_transform* transform, fw_error* error);
@@ -435,16 +447,17 @@ FW_API fw_status fw_transform_draw(fw_transform transform, uint64_t seed, uint64
 FW_API fw_status fw_transform_shape(fw_transform transform, const int64_t* input, int64_t rank,
                                     int64_t* output, fw_error* error);
 
-/** It keeps its scratch memory, and its calls take turns. 0 threads means one for each core. */
-FW_API fw_status fw_warper_open(fw_runtime runtime, int32_t threads, fw_warper* warper,
-                                fw_error* error);
+/** It keeps its scratch memory, and its calls take turns. */
+FW_API fw_status fw_warper_open(fw_runtime runtime, const fw_warper_options* options,
+                                fw_warper* warper, fw_error* error);
 /** Waits for a host output. One on a GPU is only queued on its stream. */
 FW_API fw_status fw_warp(fw_warper warper, const fw_transform* transforms, int64_t count,
                          const fw_warp_options* options, const fw_tensor_info* input_info,
                          const void* input, int64_t input_bytes, const fw_tensor_info* output_info,
                          void* output, int64_t output_bytes, fw_error* error);
 /** Where each voxel is read from in an input of this spatial shape: (rank, ...output shape). */
-FW_API fw_status fw_warp_coordinates(fw_warper warper, fw_transform transform, const int64_t* input,
+FW_API fw_status fw_warp_coordinates(fw_warper warper, fw_transform transform,
+                                     const fw_coordinate_options* options, const int64_t* input,
                                      int64_t rank, const fw_tensor_info* output_info, void* output,
                                      int64_t output_bytes, fw_error* error);
 
@@ -600,8 +613,14 @@ typedef struct fw_process {
   char command[256];
 } fw_process;
 
-/** With an interval above 0, it also takes a snapshot at once and then at each, to be polled. */
-FW_API fw_status fw_monitor_open(int64_t interval_ms, fw_monitor* monitor, fw_error* error);
+typedef struct fw_monitor_options {
+  int64_t size;
+  /** If above 0, it also takes a snapshot at once and then at each interval, to be polled. */
+  int64_t interval_ms;
+} fw_monitor_options;
+
+FW_API fw_status fw_monitor_open(const fw_monitor_options* options, fw_monitor* monitor,
+                                 fw_error* error);
 FW_API fw_status fw_monitor_snapshot(fw_monitor monitor, fw_snapshot* snapshot, fw_error* error);
 /** Of the latest 64. */
 FW_API fw_status fw_monitor_poll(fw_monitor monitor, int64_t timeout_ms, fw_snapshot* snapshot,

@@ -80,7 +80,7 @@ interface Api extends Library {
   int fw_pack_reader_bytes(
       long reader, long position, long data, long capacity, long[] needed, byte[] error);
 
-  int fw_monitor_open(long intervalMs, long[] monitor, byte[] error);
+  int fw_monitor_open(Structs.MonitorOptions options, long[] monitor, byte[] error);
   int fw_monitor_snapshot(long monitor, long[] snapshot, byte[] error);
   int fw_monitor_poll(long monitor, long timeoutMs, long[] snapshot, long[] dropped, byte[] error);
   int fw_snapshot_json(long snapshot, byte[] json, long capacity, long[] needed, byte[] error);

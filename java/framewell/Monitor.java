@@ -26,8 +26,10 @@ public final class Monitor extends Handle {
   }
 
   private static Monitor open(long intervalMs) {
+    var options = new Structs.MonitorOptions();
+    options.interval_ms = intervalMs;
     try (var call = new Call()) {
-      return new Monitor(call.make(made -> call.api.fw_monitor_open(intervalMs, made, call.error)));
+      return new Monitor(call.make(made -> call.api.fw_monitor_open(options, made, call.error)));
     }
   }
 

@@ -105,4 +105,9 @@ final class Structs {
     public long chunk_bytes, key_interval;
     public double frame_rate;
   }
+
+  @FieldOrder("interval_ms")
+  public static final class MonitorOptions extends Sized {
+    public long interval_ms;
+  }
 }

@@ -64,11 +64,11 @@ fw_process c_process(const GpuProcess& status, int gpu) {
 using namespace framewell;
 using namespace framewell::capi;
 
-fw_status fw_monitor_open(int64_t interval_ms, fw_monitor* monitor, fw_error* error) {
+fw_status fw_monitor_open(const fw_monitor_options* options, fw_monitor* monitor, fw_error* error) {
   return guarded(error, [&] {
     fw_handle& made = handle_slot(monitor, "monitor");
-    made = add_handle(0, Kind::monitor,
-                      std::make_unique<MonitorObject>(std::chrono::milliseconds(interval_ms)));
+    const std::chrono::milliseconds interval(options_of(options).interval_ms);
+    made = add_handle(0, Kind::monitor, std::make_unique<MonitorObject>(interval));
   });
 }
 

@@ -21,6 +21,9 @@ Location location_of(const fw_location& location) {
     if (location.gpu == 0 && location.stream == 0) return {};
     refuse(FW_INVALID_ARGUMENT, "a location names a GPU or a stream, but its on_gpu is 0");
   }
+  if (location.on_gpu != 1) {
+    refuse(FW_INVALID_ARGUMENT, "a location's on_gpu is {}; give 0 or 1", location.on_gpu);
+  }
   if (location.gpu < 0) refuse(FW_INVALID_ARGUMENT, "there is no GPU {}", location.gpu);
   return {location.gpu, reinterpret_cast<void*>(location.stream)};
 }

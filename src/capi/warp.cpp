@@ -32,11 +32,15 @@ OutputTensor output_tensor_of(const fw_tensor_info* info, void* data, std::int64
 using namespace framewell;
 using namespace framewell::capi;
 
-fw_status fw_warper_open(fw_runtime runtime, int32_t threads, fw_warper* warper, fw_error* error) {
+fw_status fw_warper_open(fw_runtime runtime, const fw_warper_options* options, fw_warper* warper,
+                         fw_error* error) {
   return guarded(error, [&] {
     fw_handle& made = handle_slot(warper, "warper");
     const Use<RuntimeObject> owner(runtime);
-    made = adopt(owner, std::make_unique<WarperObject>(Warper(owner->value, {.threads = threads})));
+    const fw_warper_options given = options_of(options);
+    check_reserved(given.reserved);
+    made = adopt(owner,
+                 std::make_unique<WarperObject>(Warper(owner->value, {.threads = given.threads})));
   });
 }
 
@@ -60,13 +64,17 @@ fw_status fw_warp(fw_warper warper, const fw_transform* transforms, int64_t coun
   });
 }
 
-fw_status fw_warp_coordinates(fw_warper warper, fw_transform transform, const int64_t* input,
+fw_status fw_warp_coordinates(fw_warper warper, fw_transform transform,
+                              const fw_coordinate_options* options, const int64_t* input,
                               int64_t rank, const fw_tensor_info* output_info, void* output,
                               int64_t output_bytes, fw_error* error) {
   return guarded(error, [&] {
     const Use<WarperObject> held(warper);
+    const fw_coordinate_options given = options_of(options);
+    check_reserved(given.reserved);
     const Transform fixed = Use<TransformObject>(transform)->fixed();
     held->value.coordinates(fixed, spatial_shape_of(input, rank),
-                            output_tensor_of(output_info, output, output_bytes));
+                            output_tensor_of(output_info, output, output_bytes),
+                            {.centered = given.centered != 0});
   });
 }

@@ -186,6 +186,9 @@ TEST_F(OnCpu, AFrameMayStandOnItsHeadButNotLeaveItsBytes) {
   info.location.gpu = 1;
   EXPECT_TRUE(attempt(fw_frame_borrow, runtime, &info, rows.data(), 7, &frame)
                   .is(FW_INVALID_ARGUMENT, "on_gpu is 0"));
+  info.location.on_gpu = 2;
+  EXPECT_TRUE(attempt(fw_frame_borrow, runtime, &info, rows.data(), 7, &frame)
+                  .is(FW_INVALID_ARGUMENT, "give 0 or 1"));
 }
 
 TEST_F(OnCpu, ATensorMayNotLeaveItsBytes) {

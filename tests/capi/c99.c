@@ -11,12 +11,15 @@ HAS_SIZE(fw_result_info, 80);
 HAS_SIZE(fw_finding, 72);
 HAS_SIZE(fw_pipeline_options, 16);
 HAS_SIZE(fw_warp_options, 32);
+HAS_SIZE(fw_warper_options, 16);
+HAS_SIZE(fw_coordinate_options, 16);
 HAS_SIZE(fw_packer_options, 24);
 HAS_SIZE(fw_pack_options, 56);
 HAS_SIZE(fw_pack_item, 72);
 HAS_SIZE(fw_pack_timing, 32);
 HAS_SIZE(fw_record_info, 40);
 HAS_SIZE(fw_pack_writer_options, 40);
+HAS_SIZE(fw_monitor_options, 16);
 HAS_SIZE(fw_gpu, 528);
 HAS_SIZE(fw_process, 352);
 

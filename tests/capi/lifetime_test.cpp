@@ -42,6 +42,7 @@ std::vector<fw_handle> abandoned_run(const Rig& rig) {
   const auto large = sized(fw_frame_info{.format = FW_FORMAT_RGB, .width = 2048, .height = 2048});
   const auto scalar = sized<fw_tensor_info>();
   const auto options = sized(fw_pipeline_options{.queue_length = 2, .keep_frames = 1});
+  const auto two_threads = sized(fw_warper_options{.threads = 2});
   const fw_engine engine = rig.detector();
   const fw_frame frame = rig.grey(200);
   const fw_packer packer = made(fw_packer_open, runtime, nullptr);
@@ -65,7 +66,7 @@ std::vector<fw_handle> abandoned_run(const Rig& rig) {
           made(fw_pipeline_engine, pipeline, "pets"),
           made(fw_source_open, runtime, images.c_str(), nullptr),
           made(fw_transform_open, runtime, nullptr, 0),
-          made(fw_warper_open, runtime, 2),
+          made(fw_warper_open, runtime, &two_threads),
           made(fw_pack_reader_open, packer, packed.c_str()),
           made(fw_engine_submit, engine, frame, nullptr)};
 }

@@ -34,7 +34,7 @@ class EveryFunction : public StandInTest {
   const fw_runtime runtime = rig.runtime =
       made(fw_runtime_open, "device = cpu; log_level = debug; camera_gap = 0.001");
   const fw_frame frame = rig.grey(200);
-  Misuse misuse{stale(), {runtime, made(fw_warper_open, runtime, 1)}};
+  Misuse misuse{stale(), {runtime, made(fw_warper_open, runtime, nullptr)}};
 
   fw_handle out = 0;
   std::int64_t number = 0;
@@ -148,12 +148,14 @@ void EveryFunction::check_warp() {
   CHECK(fw_transform_draw, random, 1, 2, &out);
   const fw_transform drawn = out;
   CHECK(fw_transform_shape, drawn, shape.data(), length(2), made_shape.data());
-  CHECK(fw_warper_open, runtime, length(1), &out);
+  const auto warper_options = sized(fw_warper_options{.threads = 1});
+  CHECK(fw_warper_open, runtime, maybe(&warper_options), &out);
   const fw_warper warper = out;
   const auto image = sized(fw_tensor_info{.rank = 2, .shape = {4, 4}});
   const auto options = sized<fw_warp_options>();
   CHECK(fw_warp, warper, &drawn, length(1), maybe(&options), &image, floats.data(), room(64), &image, text, room(64));
-  CHECK(fw_warp_coordinates, warper, drawn, shape.data(), length(2), &field, text, room(128));
+  const auto coordinate_options = sized<fw_coordinate_options>();
+  CHECK(fw_warp_coordinates, warper, drawn, maybe(&coordinate_options), shape.data(), length(2), &field, text, room(128));
 }
 
 void EveryFunction::check_codec() {
@@ -189,8 +191,9 @@ void EveryFunction::check_codec() {
 
 void EveryFunction::check_monitor() {
   play("0.Compute 7 200 -1");
-  CHECK(fw_monitor_open, length(1), &out);
-  const fw_monitor monitor = out;
+  const auto options = sized(fw_monitor_options{.interval_ms = 1});
+  CHECK(fw_monitor_open, maybe(&options), &out);
+  const fw_monitor monitor = made(fw_monitor_open, &options);
   CHECK(fw_monitor_poll, monitor, timeout, &out, needed);
   CHECK(fw_monitor_snapshot, monitor, &out);
   const fw_snapshot snapshot = out;

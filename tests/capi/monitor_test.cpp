@@ -11,7 +11,7 @@ using MonitorInC = StandInTest;
 TEST_F(MonitorInC, GivesFiguresAndTheJsonOfTheCommand) {
   play("0.memory 60000000000 100 300\n0.use 11 12\n0.milliwatts 70500\n0.Compute " + own_id() +
        " 200 -1");
-  const fw_monitor monitor = made(fw_monitor_open, 0);
+  const fw_monitor monitor = made(fw_monitor_open, nullptr);
   fw_snapshot snapshot = made(fw_monitor_snapshot, monitor);
   auto gpu = sized<fw_gpu>();
   must(fw_snapshot_gpus, snapshot, &gpu, 1, nullptr);
@@ -31,7 +31,11 @@ TEST_F(MonitorInC, GivesFiguresAndTheJsonOfTheCommand) {
 }
 
 TEST_F(MonitorInC, SamplesThatAreNotPolledGiveWayAndAreCounted) {
-  const fw_monitor monitor = made(fw_monitor_open, 1);
+  auto options = sized(fw_monitor_options{.interval_ms = -2});
+  fw_monitor monitor = 0;
+  EXPECT_TRUE(attempt(fw_monitor_open, &options, &monitor).is(FW_INVALID_ARGUMENT, "-2"));
+  options.interval_ms = 1;
+  monitor = made(fw_monitor_open, &options);
   fw_snapshot snapshot = 0;
   // It polls less often than samples come.
   for (std::int64_t dropped = 0; dropped == 0; usleep(20'000)) {
@@ -44,7 +48,7 @@ TEST_F(MonitorInC, SamplesThatAreNotPolledGiveWayAndAreCounted) {
 TEST_F(MonitorInC, SaysWhatIsMissing) {
   play("nvmlInit_v2 9");
   fw_monitor monitor = 0;
-  EXPECT_TRUE(attempt(fw_monitor_open, 0, &monitor).is(FW_DEVICE_UNAVAILABLE, "driver"));
+  EXPECT_TRUE(attempt(fw_monitor_open, nullptr, &monitor).is(FW_DEVICE_UNAVAILABLE, "driver"));
 }
 
 }  // namespace

@@ -16,12 +16,13 @@ fw_transform transform_of(fw_runtime runtime, std::int32_t step, const Numbers& 
 }
 
 /// In a 6x8 image.
-Floats coordinates(fw_warper warper, fw_transform transform) {
+Floats coordinates(fw_warper warper, fw_transform transform,
+                   const fw_coordinate_options* options = nullptr) {
   const Shape input{6, 8};
   auto info = sized(fw_tensor_info{.rank = 3, .shape = {2}});
   must(fw_transform_shape, transform, input.data(), 2, &info.shape[1]);
   Floats values(2 * info.shape[1] * info.shape[2]);
-  must(fw_warp_coordinates, warper, transform, input.data(), 2, &info, values.data(),
+  must(fw_warp_coordinates, warper, transform, options, input.data(), 2, &info, values.data(),
        std::ssize(values) * 4);
   return values;
 }
@@ -34,8 +35,21 @@ Floats coordinates(const Transform& transform) {
   return values;
 }
 
+TEST_F(OnCpu, AWarperTakesItsOptions) {
+  auto options = sized(fw_warper_options{.threads = -2});
+  fw_warper warper = 0;
+  EXPECT_TRUE(attempt(fw_warper_open, runtime, &options, &warper).is(FW_INVALID_ARGUMENT, "-2"));
+  options = sized(fw_warper_options{.reserved = 1});
+  EXPECT_TRUE(attempt(fw_warper_open, runtime, &options, &warper).is(FW_UNSUPPORTED, "reserved"));
+  warper = made(fw_warper_open, runtime, nullptr);
+  const fw_transform identity = made(fw_transform_open, runtime, nullptr, 0);
+  const auto centered = sized(fw_coordinate_options{.centered = 1});
+  EXPECT_EQ(coordinates(warper, identity).front(), 0);
+  EXPECT_EQ(coordinates(warper, identity, &centered).front(), -2.5);
+}
+
 TEST_F(OnCpu, EachStepsNumbersMakeItsStepInCpp) {
-  const fw_warper warper = made(fw_warper_open, runtime, 1);
+  const fw_warper warper = made(fw_warper_open, runtime, nullptr);
   const auto expect = [&](std::int32_t kind, const Numbers& numbers, const TransformStep& step) {
     EXPECT_EQ(coordinates(warper, transform_of(runtime, kind, numbers)), coordinates({{step}}))
         << kind;
@@ -75,7 +89,7 @@ TEST_F(OnCpu, ARandomTransformIsDrawnAsInCpp) {
   must(fw_transform_add_random, random, FW_STEP_ROTATE, Numbers{-30}.data(), Numbers{30}.data(), 1,
        0.5);
   const Augmentation same{{{0.5, steps::Rotate{{-30}}, steps::Rotate{{30}}}}, spacing};
-  const fw_warper warper = made(fw_warper_open, runtime, 1);
+  const fw_warper warper = made(fw_warper_open, runtime, nullptr);
   for (int item = 0; item < 4; ++item) {
     EXPECT_EQ(coordinates(warper, made(fw_transform_draw, random, 5, item)),
               coordinates(draw(same, 5, item).transform));
@@ -86,7 +100,7 @@ TEST_F(OnCpu, ARandomTransformIsDrawnAsInCpp) {
 }
 
 TEST_P(OnDevice, AWarpTakesItsOptionsAndABatch) {
-  const fw_warper warper = made(fw_warper_open, runtime, 1);
+  const fw_warper warper = made(fw_warper_open, runtime, nullptr);
   const std::array transforms{transform_of(runtime, FW_STEP_TRANSLATE, {0, 0.25}),
                               transform_of(runtime, FW_STEP_FLIP, {1})};
   const auto info = sized(fw_tensor_info{.type = FW_TYPE_UINT8, .rank = 3, .shape = {2, 1, 3}});
@@ -120,7 +134,7 @@ TEST_P(OnDevice, AWarpReadsAndWritesTheDevicesMemory) {
   const fw_tensor_info input =
       tensor_in(made(fw_frame_copy, runtime, &rgb_32, picture.data(), 3072), &from);
   const fw_tensor_info output = tensor_in(grey(0), &to);
-  const fw_warper warper = made(fw_warper_open, runtime, 1);
+  const fw_warper warper = made(fw_warper_open, runtime, nullptr);
   const fw_transform flip = transform_of(runtime, FW_STEP_FLIP, {0});
   const auto options = sized(fw_warp_options{.channels = FW_CHANNELS_LAST});
   const std::int64_t bytes = 32 * input.strides[0];
