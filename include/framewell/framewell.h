@@ -2,7 +2,8 @@
  *
  * Errors   It returns FW_OK or another fw_status. `error` may be NULL, or else gets the message.
  *          A call that does not return FW_OK makes no handle, and sets the one asked for to 0.
- * Threads  It may be called from any thread at any time. Nothing is kept for a thread.
+ * Threads  It may be called from any thread at any time. Nothing is kept for a thread, and
+ *          pthread_cancel takes effect only after the call.
  * Handles  A handle is a number that is checked, and never used again. Each belongs to the runtime
  *          or the monitor that it came from, and stays open until it or that one is closed.
  * Arrays   The caller owns all memory. An array comes with its `capacity` in elements, and `needed`
@@ -525,7 +526,8 @@ FW_API fw_status fw_packer_open(fw_runtime runtime, const fw_packer_options* opt
 FW_API fw_status fw_pack_bound(const fw_frame_info* frame, int64_t bytes,
                                const fw_pack_options* options, int64_t* bound, fw_error* error);
 /** These two do a batch and wait for it. They return the first item's failure, and a damaged record
- * does not stop the others. `timing` may be NULL. */
+ * does not stop the others. A batch that is refused as a whole leaves its items as they were.
+ * `timing` may be NULL. */
 FW_API fw_status fw_pack(fw_packer packer, const fw_pack_options* options, fw_pack_item* items,
                          int64_t count, const void* input, int64_t input_bytes, void* output,
                          int64_t output_bytes, fw_pack_timing* timing, fw_error* error);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pthread.h>
+
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -35,9 +37,22 @@ fw_status status_of(ErrorCode code) noexcept;
 fw_status report(fw_status status, fw_error* error) noexcept;
 fw_status report_exception(fw_error* error) noexcept;
 
+/// pthread_cancel unwinds a thread, which ends the process if it meets a `catch (...)`.
+class CancellationHold {
+ public:
+  CancellationHold() noexcept { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
+  CancellationHold(const CancellationHold&) = delete;
+  CancellationHold& operator=(const CancellationHold&) = delete;
+  ~CancellationHold() { pthread_setcancelstate(before_, nullptr); }
+
+ private:
+  int before_ = PTHREAD_CANCEL_ENABLE;
+};
+
 /// The whole of each C function. `work` returns nothing, or a status that is no failure.
 template <typename Work>
 fw_status guarded(fw_error* error, const Work& work) noexcept {
+  const CancellationHold hold;
   try {
     if constexpr (std::is_void_v<decltype(work())>) {
       work();

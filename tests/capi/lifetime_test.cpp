@@ -1,4 +1,5 @@
 #include <malloc.h>
+#include <pthread.h>
 
 #include <atomic>
 #include <cmath>
@@ -165,6 +166,18 @@ TEST_F(OnCpu, ClosingWakesEveryWait) {
   EXPECT_EQ(outcomes.back().wait_for(std::chrono::milliseconds(50)), std::future_status::timeout);
   must(fw_close, runtime);
   for (auto& outcome : outcomes) EXPECT_THAT(outcome.get(), AnyOf(FW_CANCELLED, FW_BAD_HANDLE));
+}
+
+TEST_F(OnCpu, AThreadThatIsCancelledEndsItsCallFirst) {
+  fw_status status = FW_OK;
+  int state = PTHREAD_CANCEL_DISABLE;
+  std::thread([&] {
+    pthread_cancel(pthread_self());
+    status = fw_runtime_poll_event(runtime, 1, nullptr, 0, nullptr, nullptr, nullptr);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+  }).join();
+  EXPECT_EQ(status, FW_TIMEOUT);
+  EXPECT_EQ(state, PTHREAD_CANCEL_ENABLE);
 }
 
 TEST_P(OnDevice, ManyThreadsGetTheirOwnAnswersAndMessagesUntilTheClose) {
