@@ -69,7 +69,10 @@ class LoanKeeper {
     loans.remove_if([](StreamLoan& loan) { return loan.over(); });
     lock.lock();
     kept_.splice(kept_.begin(), loans);
-    return !kept_.empty();
+    if (kept_.empty()) return false;
+    // The thread may have woken while they were out, and found none.
+    arrived_.notify_one();
+    return true;
   }
 
  private:

@@ -99,6 +99,30 @@ TEST_F(Stall, ALoanKeepsItsBlockForWorkThatWasQueuedBeforeItWasDropped) {
   EXPECT_THAT(std::span(memory.data(), 64), testing::ElementsAreArray(pixels));
 }
 
+TEST_F(Stall, ALoanThatACallCouldNotCollectStillEnds) {
+  const auto other = std::make_shared<LazyGpu>(ledger);
+  const auto loan_on = [&](const auto& device, std::shared_ptr<const void> owner) {
+    device->stalled = true;
+    auto loan = lend(device, Frame(gray(64, 1, memory.data()), std::move(owner)), nullptr);
+    device->enqueue([] {});
+    return loan;
+  };
+  for (int round = 0; round < 20; ++round) {
+    std::promise<void> freed;
+    const std::future<void> is_freed = freed.get_future();
+    auto kept =
+        loan_on(gpu, {&memory, [last = std::move(freed)](auto) mutable { last.set_value(); }});
+    // The keeper's thread is to wake while the call has both loans in its hands.
+    auto slow = loan_on(other, {&memory, [](auto) { std::this_thread::sleep_for(2ms); }});
+    kept.reset();
+    slow.reset();
+    other->stalled = false;
+    collect_loans();
+    gpu->stalled = false;
+    ASSERT_EQ(is_freed.wait_for(10s), std::future_status::ready);
+  }
+}
+
 TEST_F(Stall, AThreadWaitsForALaneOnlyUntilItsDeadline) {
   StagingRing ring(gpu, {"camera"});
   ring.reserve();
