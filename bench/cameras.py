@@ -83,7 +83,7 @@ class Bench:
             f"{run['dropped']} dropped, {run['missed']} missed, p99 {run['p99_ms']:.1f} ms, "
             f"packed {run['ratio']} to 1",
             "under 5% of the GPU's time, none dropped or missed",
-            kept_up and whole and run["gpu_share"] < 0.05,
+            kept_up and whole and 0 < run["gpu_share"] < 0.05,
         )
 
     def overload(self) -> Row:
