@@ -120,6 +120,23 @@ TEST_F(Reels, AClipMayBeOfAnEarlierTime) {
   EXPECT_EQ(write(ask(500ms, 500ms, 1.0)), Numbers{});
 }
 
+TEST_F(Reels, AClipWaitsForAFrameThatIsStillOnItsWay) {
+  play_to(100);
+  Window& window = ask(0s, 0s, 10.2);
+  play_to(200);
+  EXPECT_EQ(write(window), from_to(100, 102));
+  EXPECT_EQ(ask(0s, 0s, 1.7e9).end, reel_->ring().records().back().at) << "not a frame's time";
+}
+
+TEST_F(Reels, AskingForMoreOfThePastThanAnOpenClipHasStartsAnother) {
+  play_to(100);
+  EXPECT_EQ(write(ask(0s, 5s)), from_to(100, 100));
+  play_to(101);
+  EXPECT_EQ(write(ask(3s, 5s)), from_to(70, 101));
+  play_to(102);
+  EXPECT_EQ(ask(3s, 5s).id, 2);
+}
+
 TEST_F(Reels, WhatFlickersMakesOneClip) {
   play_to(20);
   Window& window = ask(0s, 0s);

@@ -108,25 +108,29 @@ Stamp Reel::moment_of(std::optional<double> time) const {
   return {.at = latest_.at - (latest_.time - *time)};
 }
 
+double Reel::time_until(std::optional<double> time) const {
+  const double ahead = time.value_or(latest_.time) - latest_.time;
+  // Any further, and it is of another clock, or from before the source's went back.
+  return ahead > 0 && ahead <= in_seconds(options_.length) ? ahead : 0;
+}
+
 Window& Reel::ask(const ClipOptions& options, std::optional<double> time, bool by_rule) {
   const Stamp moment = moment_of(time);
+  const double start = moment.at - in_seconds(options.before.value_or(options_.length));
   const auto joins = [&](const Window& window) {
     if (window.options.name != options.name || window.options.folder != options.folder)
       return false;
     if (window.state == State::lost) return by_rule;
-    return window.state == State::open && moment.at >= window.start &&
+    return window.state == State::open && start >= window.start &&
            ring_.last_forgotten() <= window.last;
   };
   auto window = std::ranges::find_if(windows_, joins);
   if (window == windows_.end()) {
-    const double before = in_seconds(options.before.value_or(options_.length));
-    window = windows_.insert(window, {.options = options,
-                                      .start = moment.at - before,
-                                      .end = moment.at,
-                                      .moment = moment.number});
+    window = windows_.insert(
+        window, {.options = options, .start = start, .end = moment.at, .moment = moment.number});
   }
   if (window->state == State::lost) return *window;
-  window->end = std::max(window->end, moment.at + in_seconds(options.after));
+  window->end = std::max(window->end, moment.at + time_until(time) + in_seconds(options.after));
   window->open_until = std::max({window->open_until, window->end, moment.at + least_open_seconds});
   if (const Stamp* last = newest_up_to(&Stamp::at, window->end)) window->last = last->number;
   find_start(*window);

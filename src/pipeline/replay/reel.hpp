@@ -80,6 +80,8 @@ class Reel {
   /// The newest held or waiting frame whose `member` is at most `value`, or null.
   const Stamp* newest_up_to(double Stamp::*member, double value) const;
   Stamp moment_of(std::optional<double> time) const;
+  /// How far a frame that is still on its way lies past the latest, or 0.
+  double time_until(std::optional<double> time) const;
   void find_start(Window& window) const;
   const Record* next_record(const Window& window) const;
   std::int64_t first_unwritten() const;
