@@ -213,6 +213,15 @@ TEST(Rings, NeverLetRecordsOverlapOrPassTheBudget) {
   }
 }
 
+TEST(ClipFiles, LeaveTheLastOfADiskToOtherFiles) {
+  constexpr std::uintmax_t mib = 1 << 20;
+  EXPECT_TRUE(replay::leaves_room({1 << 20 << 10, 0, 12 * mib}, mib));
+  EXPECT_FALSE(replay::leaves_room({1 << 20 << 10, 0, 11 * mib}, mib));
+  EXPECT_TRUE(replay::leaves_room({mib * mib, 0, 65 * mib}, mib));
+  EXPECT_FALSE(replay::leaves_room({mib * mib, mib * mib, 64 * mib}, mib));
+  EXPECT_TRUE(replay::leaves_room({}, mib)) << "a file system that gives no figures";
+}
+
 TEST(ClipNames, AreSafeAndHoldNoSecret) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"Tür 2", "Tür-2"},

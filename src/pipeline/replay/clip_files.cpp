@@ -68,6 +68,11 @@ std::string file_name_of(std::string_view text) {
   return name;
 }
 
+bool leaves_room(const fs::space_info& disk, std::uintmax_t bytes) {
+  const std::uintmax_t spare = std::min<std::uintmax_t>(disk.capacity / 100, 64 << 20);
+  return disk.capacity == 0 || disk.available >= spare + bytes;
+}
+
 ClipFiles::ClipFiles(const Runtime& runtime, Clip clip, ClipOptions options, double frame_rate,
                      std::function<void(const Clip&)> tell)
     : runtime_(runtime),
@@ -85,6 +90,10 @@ bool ClipFiles::write(const Record& record, std::span<const std::byte> bytes) {
       part_at_ = record.at;
       clip_.start = clip_.end = record.time;
       open_part();
+    }
+    // Where this fails, it reports no end of room, and the write has the last word.
+    if (std::error_code ignored; !leaves_room(fs::space(clip_.path, ignored), bytes.size())) {
+      fail(ErrorCode::io, "cannot write to {}: its disk is full, or nearly", clip_.path.string());
     }
     writer_.value().write_record({bytes.data(), std::ssize(bytes)});
     clip_.end = record.time;

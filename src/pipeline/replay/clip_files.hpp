@@ -12,6 +12,10 @@ namespace framewell::replay {
 /// Users' text as part of a file's name: short, with no password, separator or dot.
 std::string file_name_of(std::string_view text);
 
+/// Whether a clip may take `bytes` more. It leaves the last of a disk to the program's other files,
+/// whose writes would otherwise fail in the moment before the clip is removed.
+bool leaves_room(const std::filesystem::space_info& disk, std::uintmax_t bytes);
+
 /// Writes one clip's records into its parts, and tells of each part once, whatever becomes of it.
 class ClipFiles {
  public:
