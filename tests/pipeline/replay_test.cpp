@@ -320,6 +320,8 @@ TEST_F(Replay, MistakesAreRefusedBeforeAnythingRuns) {
   EXPECT_TRUE(fails(ErrorCode::invalid_argument, "no replay buffer", saving("yard", {})));
   EXPECT_TRUE(
       fails(ErrorCode::invalid_argument, "`after` is -1 s", saving("door", {.after = -1s})));
+  EXPECT_TRUE(fails(ErrorCode::invalid_argument, "null character",
+                    saving("door", {.folder = folder_.path() / std::string("a\0b", 3)})));
 }
 
 }  // namespace

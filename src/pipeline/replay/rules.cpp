@@ -58,6 +58,9 @@ void check_options(const ClipOptions& options) {
   check_time("`after`", options.after, true);
   check_time("`split`", options.split, false);
   if (options.folder.empty()) fail(ErrorCode::invalid_argument, "a clip needs a folder");
+  if (options.folder.native().find('\0') != std::string::npos) {
+    fail(ErrorCode::invalid_argument, "the name of a clip's folder holds a null character");
+  }
 }
 
 }  // namespace framewell::replay
