@@ -110,6 +110,15 @@ def test_a_signal_saves_a_cameras_clip_without_its_password(detector: Path) -> N
     assert again.items() <= without_source(outcome.lines).items()
 
 
+def test_a_budget_that_holds_less_than_the_length_says_so_once(detector: Path) -> None:
+    noise = np.random.default_rng(1).bytes
+    frames = b"".join(b"FRAME\n" + noise(64 * 64) for _ in range(40))
+    Path("noise.y4m").write_bytes(b"YUV4MPEG2 W64 H64 F10:1 Cmono\n" + frames)
+    for seconds, warnings in [(3, 1), (0.5, 0)]:
+        outcome = run(detector, "noise.y4m", f"--replay={seconds}", "--replay-budget=64KiB")
+        assert outcome.succeeded().err.count("noise.y4m: the replay budget holds 1.") == warnings
+
+
 def test_a_full_disk_loses_only_the_clip(detector: Path, video: Path) -> None:
     def fill_disk() -> None:
         resource.setrlimit(resource.RLIMIT_FSIZE, (600, 600))

@@ -240,6 +240,19 @@ TEST_F(Replay, WithoutMemoryTheFramesAreStillAnswered) {
     EXPECT_THAT(lost.error.value().what(), HasSubstr("replay budget"));
 }
 
+TEST_F(Replay, ATimeThatIsGoneIsNotBlamedOnAnEarlierMiss) {
+  start();
+  const std::vector<std::uint8_t> pixels(1 << 20, 1);
+  pipeline_->feed("door", Frame({PixelFormat::gray8, 1024, 1024, {{{pixels.data()}}}}), 0);
+  while (health("door").replay.value().missed == 0) std::this_thread::yield();
+  ++shown_;
+  show(1, 150);
+  while (health("door").replay.value().packed < 150) std::this_thread::yield();
+  pipeline_->save_clip("door", options_, 0.5);
+  finish();
+  EXPECT_THAT(clip(0).error.value().what(), HasSubstr("no longer holds that time"));
+}
+
 TEST_F(Replay, ALostGpuEndsEveryClip) {
   dogs_ = {5};
   start();

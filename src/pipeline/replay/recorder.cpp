@@ -109,10 +109,12 @@ std::optional<PackItem> Recorder::give_item() {
            "a frame needs {} bytes, and the replay budget is {}; raise it", room,
            options_.budget_bytes);
     }
+    const std::int64_t forgotten = reel_.ring().last_forgotten();
     task_ = reel_.begin(room);
     // Without one, the writer that frees some room calls the press.
     enlisted_ = task_.has_value();
     if (!task_) return std::nullopt;
+    if (reel_.ring().last_forgotten() != forgotten) warn_if_short(task_->shot);
     return PackItem{.frame = task_->shot.frame,
                     .previous = task_->record.key ? Frame() : task_->previous,
                     .time = task_->shot.time,
@@ -155,10 +157,20 @@ void Recorder::miss(std::int64_t frames, const Error& cause) {
   publish();
   if (Clock::now() < next_warning_) return;
   next_warning_ = Clock::now() + between_warnings;
-  send([this, cause] {
-    Runtime::Impl::of(workshop_.runtime)
-        .log.warning("{}: the replay buffer misses frames: {}", name_, cause.what());
-  });
+  warn(fmt::format("the replay buffer misses frames: {}", cause.what()));
+}
+
+void Recorder::warn_if_short(const Stamp& shot) {
+  const std::deque<Record>& held = reel_.ring().records();
+  const double seconds = held.empty() ? 0 : shot.at - held.front().at;
+  const double length = in_seconds(options_.length);
+  if (seconds + time_slack >= length || std::exchange(warned_short_, true)) return;
+  warn(fmt::format("the replay budget holds {:.1f} s of the {} s asked for; raise it", seconds,
+                   length));
+}
+
+void Recorder::warn(const std::string& text) {
+  send([this, text] { Runtime::Impl::of(workshop_.runtime).log.warning("{}: {}", name_, text); });
 }
 
 void Recorder::publish() {

@@ -46,6 +46,9 @@ class Recorder final : public Press::Client, public std::enable_shared_from_this
   /// Misses all that wait, and releases the lock.
   void give_up(Lock& lock, const Error& cause);
   void miss(std::int64_t frames, const Error& cause);
+  /// Once older frames have given way to `shot`.
+  void warn_if_short(const Stamp& shot);
+  void warn(const std::string& text);
   void publish();
   /// Runs it on a courier, which finish() waits for.
   void send(std::function<void()> errand);
@@ -54,7 +57,7 @@ class Recorder final : public Press::Client, public std::enable_shared_from_this
   std::int64_t ask(const ClipOptions& options, std::optional<double> time, bool by_rule);
   void write(Window& window, const Clip& clip);
   std::optional<Record> wait_for_record(Lock& lock, Window& window);
-  Error why_empty() const;
+  Error why_empty(const Window& window) const;
   void tell(const Clip& clip);
   void deliver();
 
@@ -84,6 +87,7 @@ class Recorder final : public Press::Client, public std::enable_shared_from_this
   bool live_ = false;
   bool enlisted_ = false;
   bool ending_ = false;
+  bool warned_short_ = false;
 };
 
 }  // namespace framewell::replay

@@ -62,7 +62,7 @@ void Recorder::write(Window& window, const Clip& clip) {
   }
   window.state = Window::State::closed;
   files.miss(window.next ? std::max<std::int64_t>(window.last + 1 - *window.next, 0) : 0);
-  if (!cause && files.empty()) cause = why_empty();
+  if (!cause && files.empty()) cause = why_empty(window);
   lock.unlock();
   files.finish(cause);
 }
@@ -83,8 +83,9 @@ std::optional<Record> Recorder::wait_for_record(Lock& lock, Window& window) {
   }
 }
 
-Error Recorder::why_empty() const {
-  if (trouble_) return *trouble_;
+Error Recorder::why_empty(const Window& window) const {
+  const bool asked_too_late = health_.packed > 0 && window.last < 0;
+  if (trouble_ && !asked_too_late) return *trouble_;
   return {ErrorCode::invalid_argument, health_.packed == 0
                                            ? "the source has given no frame"
                                            : "the replay buffer no longer holds that time"};
