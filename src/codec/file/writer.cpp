@@ -130,9 +130,10 @@ class PackWriter::Impl {
     for (PackItem& item : items) item.output.data = std::exchange(next, next + item.output.size);
   }
 
-  /// The caller may overwrite a borrowed frame before the next one comes.
+  /// A capture loop overwrites its buffer before the next frame comes, and in Python that buffer
+  /// always has an owner. So only frames that Framewell put on a GPU are not copied.
   Frame kept(const Frame& frame) const {
-    if (frame.empty() || frame.owner()) return frame;
+    if (frame.empty() || frame.ready() != nullptr) return frame;
     if (!frame.view().location.on_gpu()) return codec::copy_of(frame.view());
     const std::vector<std::byte> record = packer_.pack_frame(frame);
     return packer_.unpack_frame({record.data(), std::ssize(record)});

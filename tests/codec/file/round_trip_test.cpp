@@ -121,6 +121,23 @@ TEST_P(PackedFile, ABorrowedFrameMayBeOverwrittenOnReturn) {
   }
 }
 
+TEST_P(PackedFile, AFrameWithAnOwnerMayBeOverwrittenToo) {
+  PackWriter writer(*packer, path, {.key_interval = 10});
+  const auto buffer = std::make_shared<std::string>(scene_bytes(odd_i420, 0));
+  FrameView view = odd_i420;
+  view.planes[0].data = buffer->data();
+  for (int step = 0; step < 3; ++step) {
+    std::ranges::copy(scene_bytes(odd_i420, step), buffer->begin());
+    writer.write(Frame(view, buffer));
+  }
+  writer.close();
+  PackReader reader = open_reader();
+  EXPECT_EQ(prediction_pattern(reader), "Kpp");
+  for (int step = 0; step < 3; ++step) {
+    EXPECT_EQ(text_of(reader.bytes(step)), scene_bytes(odd_i420, step));
+  }
+}
+
 TEST_P(PackedFile, TheFlattestContentsAreNotTakenForALie) {
   constexpr FrameView large{.format = PixelFormat::gray8, .width = 2048, .height = 2048};
   const std::string zeros(unpacked_bytes(large), '\0');
