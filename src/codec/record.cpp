@@ -2,6 +2,7 @@
 
 #include <zlib.h>
 
+#include <array>
 #include <cstring>
 
 #include <framewell/limits.hpp>
@@ -17,6 +18,9 @@ std::string_view to_string(Codec codec) noexcept { return pick(codec, {"frame", 
 
 namespace codec {
 namespace {
+
+/// No sound record is past these, for each codec. So a lie about a size allocates little.
+constexpr std::array<std::int64_t, 3> highest_ratios{1 << 11, 1 << 8, 1 << 15};
 
 std::uint32_t crc_of(const void* data, std::int64_t bytes) {
   return crc32_z(0, static_cast<const Bytef*>(data), bytes);
@@ -55,6 +59,7 @@ bool is_sound(const Header& header) {
          header.packed_bytes <= 2 * limits::pack_bytes &&
          header.packed_bytes % record_alignment == 0 && header.unpacked_bytes >= 0 &&
          header.unpacked_bytes <= limits::pack_bytes &&
+         header.unpacked_bytes / highest_ratios[header.codec] <= header.packed_bytes &&
          (header.format == 0 ? !frame_codec : picture_is_sound(header)) &&
          (frame_codec || has_sound_chunks(header));
 }

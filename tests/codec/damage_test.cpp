@@ -116,6 +116,20 @@ TEST_P(DamagedFrames, AForgedHeaderIsRefused) {
               testing::HasSubstr("another codec, format or size"));
 }
 
+TEST_P(DamagedFrames, AFewBytesCannotClaimGigabytes) {
+  TestPicture picture(PixelFormat::gray8, 8, 8);
+  const ByteString record = resealed(
+      reference_record({picture.paint(Texture::flat, 1).frame()}), [](codec::Header& header) {
+        codec::set_picture(header, {.format = PixelFormat::rgb16, .width = 16384, .height = 16384});
+      });
+  const auto refused = [](const auto& call) {
+    return fails(ErrorCode::damaged_data, "header is damaged", call);
+  };
+  ASSERT_TRUE(refused([&] { packer->describe(in(put(record))); }));
+  EXPECT_TRUE(refused([&] { packer->unpack_bytes(in(record)); }));
+  EXPECT_TRUE(refused([&] { packer->unpack_frame(in(record)); }));
+}
+
 TEST_P(DamagedFrames, APredictedFrameNeedsTheRightPreviousOne) {
   TestPicture previous(PixelFormat::i420, 140, 70), picture(PixelFormat::i420, 140, 70);
   previous.paint(Texture::grainy, 4);

@@ -11,9 +11,6 @@
 namespace framewell::codec {
 namespace {
 
-/// No sound record is past these, for each codec. So a lie about a size allocates little.
-constexpr std::array<std::int64_t, 3> highest_ratios{1 << 11, 1 << 8, 1 << 15};
-
 /// Opening a named pipe would wait for its writer.
 const std::filesystem::path& regular(const std::filesystem::path& path) {
   std::error_code ignored;
@@ -99,10 +96,7 @@ Header RecordFile::header_at(std::int64_t offset) {
                          std::as_bytes(std::span(&part_magic, 1)))) {
     fail(ErrorCode::damaged_data, "its index is not sound, or other data follows it");
   }
-  const Header header = read_header(bytes);
-  if (header.unpacked_bytes / highest_ratios[header.codec] > header.packed_bytes)
-    throw error_for(Fault::bad_body);
-  return header;
+  return read_header(bytes);
 }
 
 const std::byte* RecordFile::load(std::int64_t first, std::int64_t end) {
