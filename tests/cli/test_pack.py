@@ -80,6 +80,26 @@ def test_the_name_of_the_output_chooses_its_form() -> None:
     assert Path("b.y4m").read_bytes() == y4m(fields, frames(2))
 
 
+def test_a_first_line_that_does_not_fit_the_frames_is_not_believed() -> None:
+    def head_of(file: bytes) -> bytes:
+        return file[: file.index(b"FWFR")]
+
+    other = through(y4m("W2 H2", [bytes(6)]), "pack")
+    raw = through(b"".join(frames(2)), "pack", *RAW)
+    records = raw[len(head_of(raw)) : raw.rindex(b"FWIX") - 8]
+    unpack(saved("a.fwp", head_of(other) + records), "a.y4m").assert_one_message(1, "index")
+    fields = "W33 H17 F25:1 Ip A0:0 C420jpeg XCOLORRANGE=LIMITED"
+    assert Path("a.y4m").read_bytes() == y4m(fields, frames(2))
+
+
+def test_bytes_that_y4m_has_no_place_for_are_not_dropped_in_silence() -> None:
+    raw, note = through(frames(1)[0], "pack", *RAW), through(b"a note", "pack", "--codec=lz4")
+    records = raw[raw.index(b"FWFR") : raw.rindex(b"FWIX") - 8]
+    records += note[note.index(b"\x57\x2a\x4d\x18") : note.rindex(b"FWIX") - 8]
+    assert "6 B of other data" in unpack(saved("a.fwp", records), "a.y4m").succeeded().err
+    assert Path("a.y4m").read_bytes().endswith(b"FRAME\n" + frames(1)[0])
+
+
 @pytest.mark.parametrize(("name", "kind"), [("nv12", np.uint8), ("p010", np.uint16)])
 def test_interleaved_chroma_is_parted_for_y4m(name: str, kind: type) -> None:
     samples = (np.arange(12) * 1027).astype(kind)

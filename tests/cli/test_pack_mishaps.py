@@ -52,6 +52,12 @@ def test_bad_input_is_refused_and_nothing_is_lost(
     assert files_here() == {name, old.name}
 
 
+def test_bits_at_the_bottom_of_p010_are_questioned() -> None:
+    words = (saved("a.raw", bytes(12)), "a.fwp", "--size=2x2", "--format=p010")
+    assert "at the top" in pack(*words, "--bits=10").succeeded().err
+    assert pack(*words).succeeded().err == ""
+
+
 def test_the_input_is_never_written_over(clip: Path) -> None:
     Path("link").symlink_to(clip)
     before = clip.read_bytes()
@@ -60,6 +66,26 @@ def test_the_input_is_never_written_over(clip: Path) -> None:
         pack("-", clip, "--codec=lz4", stdin=file).assert_one_message(2, "is the input")
         pack(clip, "-", "--codec=lz4", stdout=file).assert_one_message(2, "is the input")
     assert clip.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["b.bin", "b.MP4", "b.y4m", "b.yuv", "b.png"])
+def test_a_second_original_is_not_taken_for_the_output(name: str) -> None:
+    first, second = saved("a.bin", b"first"), saved(name, b"second")
+    pack(first, second, "--codec=lz4").assert_one_message(2, name, "would be lost")
+    assert second.read_bytes() == b"second"
+
+    second.unlink()
+    for _ in range(2):
+        pack(first, second, "--codec=lz4").succeeded()
+
+
+def test_a_second_packed_file_is_not_taken_for_the_output() -> None:
+    for name in ("a.fwp", "b.fwp"):
+        pack(saved("notes", name.encode()), name, "--codec=zstd").succeeded()
+    for second in (Path("b.fwp"), saved("b.zst", b"theirs"), saved("b.lz4", b"theirs")):
+        before = second.read_bytes()
+        unpack("a.fwp", second).assert_one_message(2, second.name, "would be lost")
+        assert second.read_bytes() == before
 
 
 def test_a_full_disk_leaves_the_old_file(clip: Path) -> None:

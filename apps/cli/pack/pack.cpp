@@ -4,6 +4,7 @@
 #include "cli/load.hpp"
 #include "cli/pack/compare.hpp"
 #include "cli/pack/destination.hpp"
+#include "cli/pack/names.hpp"
 #include "cli/pack/report.hpp"
 #include "cli/pack/supply.hpp"
 #include "cli/pack/verifier.hpp"
@@ -18,12 +19,29 @@ void check_pack_flags(const PackCommandOptions& options, Console& console) {
   if (options.as_bytes && options.codec == Codec::frame && !options.out.empty()) {
     refuse("--bytes needs --codec lz4 or --codec zstd");
   }
+  if (options.bits && options.format == PixelFormat::p010) {
+    console.log(LogLevel::warning,
+                "--bits says that samples lie at the bottom of their words, but p010 has them at "
+                "the top; leave it out, or the pictures will be misread");
+  }
   if (options.compare) return;
   if (options.chunk_bytes && options.codec == Codec::frame) {
     console.log(LogLevel::warning, "--chunk-size does nothing with the frame codec");
   }
   if (options.key_interval > 1 && options.codec != Codec::frame) {
     console.log(LogLevel::warning, "--key-interval does nothing with lz4 or zstd");
+  }
+}
+
+/// As in `pack *.mp4`, or with IN and OUT the wrong way round.
+void check_not_an_original(const PackCommandOptions& options) {
+  const std::filesystem::path out = options.out;
+  const std::string suffix = suffix_of(out);
+  if (suffix.empty() || suffix == "fwp" || file_size(out) == 0 || is_packed_file(out)) return;
+  if (suffix == suffix_of(options.input) || suffix == "y4m" || named_as_raw(out) ||
+      named_as_video(out) || named_as_picture(out)) {
+    refuse("{} is not a packed file, and would be lost; remove it, or name another OUT",
+           out.string());
   }
 }
 
@@ -111,6 +129,7 @@ ExitStatus pack_command(const PackCommandOptions& options, Console& console) {
   check_pack_flags(options, console);
   std::optional<Destination> destination;
   if (!options.out.empty()) destination.emplace(options.out, options.input);
+  if (destination && destination->would_replace()) check_not_an_original(options);
   if (options.verify && destination && !destination->is_file()) {
     refuse("--verify reads OUT back, so that must be a file");
   }

@@ -14,6 +14,13 @@ std::string_view as_text(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
+/// A program may have copied the metadata to a file of other frames.
+bool describes(std::string_view y4m_line, const FrameView& picture) try {
+  return same_picture(parse_y4m_header(y4m_line).picture, picture);
+} catch (const Error&) {
+  return false;
+}
+
 }  // namespace
 
 FrameForm form_for(const UnpackCommandOptions& options, const PackReader& reader) {
@@ -48,11 +55,15 @@ void Sink::write(const RecordContents& record) {
     put(bytes);
   } else if (was_y4m_ && bytes.starts_with("FRAME")) {
     frame_line_ = bytes;
+  } else if (!was_y4m_ || !bytes.starts_with(y4m_magic)) {
+    left_out_ += std::ssize(bytes);
   }
 }
 
 void Sink::write_y4m(const FrameView& picture, std::string_view bytes) {
-  if (!picture_ && !was_y4m_) first_line_ = y4m_header_for(picture, frame_rate_);
+  if (!picture_ && !describes(first_line_, picture)) {
+    first_line_ = y4m_header_for(picture, frame_rate_);
+  }
   if (!same_picture(picture, picture_.value_or(picture))) {
     refuse("the frames change from {} to {}, which Y4M cannot hold; write them with --as raw",
            picture_text(*picture_), picture_text(picture));

@@ -25,6 +25,8 @@ class Sink {
 
   /// False once a pipe's reader has gone.
   bool is_wanted() const { return wanted_; }
+  /// The bytes among the frames that had no place.
+  std::int64_t left_out() const { return left_out_; }
   double disk_ms() const { return disk_ms_; }
 
  private:
@@ -40,6 +42,7 @@ class Sink {
   std::optional<FrameView> picture_;
   std::string planes_;
   bool wanted_ = true;
+  std::int64_t left_out_ = 0;
   double disk_ms_ = 0;
 };
 

@@ -6,6 +6,7 @@
 #include "cli/pack/batch.hpp"
 #include "cli/pack/destination.hpp"
 #include "cli/pack/input.hpp"
+#include "cli/pack/names.hpp"
 #include "cli/pack/report.hpp"
 #include "cli/pack/sink.hpp"
 #include "cli/stopwatch.hpp"
@@ -24,6 +25,7 @@ class Unpacking {
       : options_(options), console_(console), destination_(options.out, options.input) {}
 
   ExitStatus run() {
+    if (destination_.would_replace()) check_not_an_archive();
     Input input(options_.input);
     report_ = {.input = input.name(), .output = destination_.name()};
     if (input.size()) {
@@ -40,6 +42,15 @@ class Unpacking {
   }
 
  private:
+  /// As in `unpack *.zst`.
+  void check_not_an_archive() const {
+    const std::string suffix = suffix_of(options_.out);
+    if (is_packed_file(options_.out) || suffix == "lz4" || suffix == "zst") {
+      refuse("{} is a packed file, and would be lost; remove it, or name another OUT",
+             destination_.name());
+    }
+  }
+
   /// The index is at the end, so a pipe goes through a file.
   void unpack_pipe(Input& input) {
     const Draft& copy = copy_.emplace(fs::temp_directory_path() /
@@ -76,6 +87,11 @@ class Unpacking {
       Sink sink(out, form, reader.metadata());
       write_records(reader, sink);
       sink.close();
+      if (sink.left_out() > 0) {
+        console_.log(LogLevel::warning,
+                     fmt::format("{} of other data among the frames had no place, and is left out",
+                                 bytes_text(sink.left_out())));
+      }
       report_.totals = reader.totals();
       report_.totals.disk_ms += sink.disk_ms();
       if (sink.is_wanted()) report_.totals.packed_bytes = file_size(path);
