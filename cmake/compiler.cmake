@@ -25,6 +25,8 @@ if(FRAMEWELL_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+  # It goes by the names of types, and NVML's records are declared by their layout.
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fno-sanitize=function>)
 endif()
 if(FRAMEWELL_SANITIZE_THREADS)
   add_compile_options(-fsanitize=thread)
