@@ -143,6 +143,10 @@ TEST_P(DamagedFrames, APredictedFrameNeedsTheRightPreviousOne) {
   EXPECT_THAT(message({}), testing::HasSubstr("pass that as `previous`"));
   previous.byte_at(77, 66) ^= std::byte{1};
   EXPECT_THAT(message(Frame(put(previous))), testing::HasSubstr("another frame than `previous`"));
+  previous.byte_at(77, 66) ^= std::byte{1};
+  // The top bits of two strips' last samples, which a plain sum would let cancel.
+  for (const int x : {3, 7}) previous.byte_at(x, 63) ^= std::byte{0x80};
+  EXPECT_THAT(message(Frame(put(previous))), testing::HasSubstr("another frame than `previous`"));
 }
 
 FRAMEWELL_ON_PACKERS(DamagedFrames, "cpu", "cuda");

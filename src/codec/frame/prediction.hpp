@@ -69,13 +69,19 @@ class Fingerprint {
   FRAMEWELL_HOST_DEVICE void add(const Group& group) {
     FRAMEWELL_UNROLL
     for (const std::uint32_t sample : group) {
-      value_ = ((value_ << 17 | value_ >> 15) ^ sample) * 0x9E3779B1U;
+      value_ = ((value_ << 17 | value_ >> 15) ^ sample) * factor;
     }
   }
 
-  FRAMEWELL_HOST_DEVICE std::uint32_t value() const { return value_; }
+  /// Mixed once more, or the last samples would reach only the top bits, and could cancel in a sum.
+  FRAMEWELL_HOST_DEVICE std::uint32_t value() const {
+    const std::uint32_t mixed = (value_ ^ value_ >> 16) * factor;
+    return mixed ^ mixed >> 15;
+  }
 
  private:
+  static constexpr std::uint32_t factor = 0x9E3779B1;
+
   std::uint32_t value_;
 };
 
