@@ -3,6 +3,7 @@
 #include <csignal>
 #include <fstream>
 #include <numeric>
+#include <thread>
 
 #include <framewell/limits.hpp>
 #include <framewell/pack_file.hpp>
@@ -101,7 +102,9 @@ TEST_F(Replay, ARuleSavesTheFramesRoundWhatItSees) {
   EXPECT_THAT(saved.path.filename().string(), testing::StartsWith("door_finder_2"));
   EXPECT_EQ(std::tuple(account().owner, account().kind, account().use.bytes),
             std::tuple("door", MemoryKind::gpu, 1 << 20));
-  EXPECT_NEAR(health("door").replay.value().held_seconds, 2.1, 0.1);
+  while (health("door").replay.value().packed < 200) std::this_thread::yield();
+  // Two seconds back is frame 140, whose key frame is 136.
+  EXPECT_NEAR(health("door").replay.value().held_seconds, (200 - 136) / 30.0, 1e-9);
 
   const ReplayHealth figures = finish();
   EXPECT_EQ(std::tuple(figures.packed, figures.missed, figures.raw_bytes, figures.clips_saved),
