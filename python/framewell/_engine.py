@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from framewell import _native
 from framewell._courier import courier
 from framewell._errors import InvalidArgumentError
-from framewell._frame import Frame, Picture, as_frame
+from framewell._frame import Picture, as_frame
 from framewell._lens import Correction
 from framewell._model import ModelInfo, Progress, WarmupStep
 from framewell._options import ModelOptions, PathLike, Region, RequestOptions
@@ -22,8 +22,8 @@ from framewell._waiting import attempt, wait_for
 
 # How much of a long list may still run after Ctrl-C.
 FRAMES_AT_ONCE = 256
-# Inputs that the extension takes as they are.
-PLAIN = {dict, Frame, np.ndarray}
+# The types of input that the extension takes as they are, with each array's once it is seen.
+plain_types: set[type] = {dict}
 
 
 @record
@@ -87,7 +87,7 @@ class Engine(Resource):
 
     def __init__(self, handle: _native.Handle, maker: Resource) -> None:
         super().__init__(handle, maker)
-        self._on_gpu = self.stats().backend == "cuda"
+        self._spins = self.stats().backend == "cuda"
 
     @overload
     def infer(
@@ -110,9 +110,9 @@ class Engine(Resource):
         self, input: Any, regions: Any = None, *, keep_errors: bool = False, **options: Any
     ) -> Any:
         """Waits for the answer. The input is read in place, after what its stream holds."""
-        if type(input) not in PLAIN or regions is not None or "classes" in options:
+        if type(input) not in plain_types or regions is not None or "classes" in options:
             input = self._complete(input, regions, options)
-        answer = _native.engine_infer(self._handle, input, regions, options, self._on_gpu)
+        answer = _native.engine_infer(self._handle, input, regions, options, self._spins)
         return answer if regions is None and not answer.error else checked(answer, keep_errors)
 
     def infer_all(
@@ -180,6 +180,7 @@ class Engine(Resource):
         if isinstance(input, (list, tuple)):
             raise TypeError("a list of frames goes to infer_all, and a list of planes to Frame")
         if not hasattr(input, "keys"):
+            plain_types.add(type(input))
             return input
         if regions is not None:
             raise TypeError("regions are of a frame, and not of raw inputs")
@@ -197,7 +198,7 @@ class Engine(Resource):
         With no keywords it keeps its options. With any, the others are at their defaults.
         """
         Progress().wait_for(_native.reload, self._handle, model, options)
-        self._on_gpu = self.stats().backend == "cuda"
+        self._spins = self.stats().backend == "cuda"
 
     def profile(self, batch: int = 1) -> tuple[LayerTime, ...]:
         """Times each step of the network alone. Only the `cuda` back end can."""

@@ -1,3 +1,4 @@
+import struct
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -57,11 +58,17 @@ class Result:
     text_score: float = 0.0
     outputs: Mapping[str, Any]
     """Raw outputs: NumPy arrays, or with `gpu_outputs`, Tensors."""
-    timing: Timing
     model: ModelInfo | None = None
     """The one that answered, which a reload may change."""
     error: Error | None = None
     """Only in a pipeline's results, and with `keep_errors`."""
+    _timing: bytes
+
+    @property
+    def timing(self) -> Timing:
+        """Where the request's time went."""
+        queue, prepare, network, head, total, batch = struct.unpack("6d", self._timing)
+        return Timing(queue, prepare, network, head, total, int(batch))
 
     @property
     def labels(self) -> list[str]:

@@ -13,8 +13,6 @@ HOST = -1
 DLPACK_CPU, DLPACK_CUDA, DLPACK_MANAGED = 1, 2, 13
 LEGACY_STREAM, PER_THREAD_STREAM = 1, 2
 
-_native.define(np.ndarray)
-
 
 def device_name(gpu: int) -> str:
     return "cpu" if gpu == HOST else f"cuda:{gpu}"
@@ -99,26 +97,8 @@ class Tensor:
         """Of its first element."""
         return self._array.layout()[4]
 
-    def __dlpack_device__(self) -> tuple[int, int]:
-        gpu = self._array.gpu()
-        return (DLPACK_CPU, 0) if gpu == HOST else (DLPACK_CUDA, gpu)
-
-    def __dlpack__(
-        self,
-        *,
-        stream: int | None = None,
-        max_version: tuple[int, int] | None = None,
-        dl_device: tuple[int, int] | None = None,
-        copy: bool | None = None,
-    ) -> Any:
-        if dl_device is not None and tuple(dl_device) != self.__dlpack_device__():
-            raise BufferError(f"it lies on {self.device}; take it there, and then move it")
-        if copy and self._array.gpu() != HOST:
-            raise BufferError("it is only shared; take it with no copy, and then copy it")
-        array = _native.array(np.array(self)) if copy else self._array
-        return array.capsule(
-            stream or LEGACY_STREAM, max_version is not None and max_version[0] > 0
-        )
+    __dlpack__ = _native.dlpack
+    __dlpack_device__ = _native.dlpack_device
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         shared = self._array.numpy()

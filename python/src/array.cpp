@@ -48,6 +48,7 @@ std::optional<Array> array_of_buffer(nb::handle object) {
     array.view.strides = dense_strides(array.view.shape);
     return array;
   }
+  array.view.strides.reserve(buffer.ndim);
   for (const Py_ssize_t stride : std::span(buffer.strides, buffer.ndim)) {
     if (stride % buffer.itemsize != 0) return {};
     array.view.strides.push_back(stride / buffer.itemsize);
@@ -96,30 +97,39 @@ OutputBytes Array::as_output_bytes() const {
 }
 
 nb::object to_python(const Tensor& tensor, bool writable) {
-  const Array array{tensor.view(), tensor.owner(), writable};
-  return array.view.location.on_gpu() ? to_python(array) : to_numpy(array);
+  Array array{tensor.view(), tensor.owner(), writable};
+  return array.view.location.on_gpu() ? Convert<Array>::make(std::move(array)) : to_numpy(array);
 }
 
-nb::object copy_to_numpy(const char* type, std::span<const std::byte> bytes, const Shape& shape) {
-  return defined("ndarray")(to_python(shape), interned(type),
-                            nb::bytearray(bytes.data(), bytes.size()));
+const Held<Array>& held_by(nb::handle tensor) {
+  return nb::cast<const Held<Array>&>(tensor.attr(interned("_array")));
 }
 
-nb::object Convert<Array>::make(const Array& array) {
+nb::object Convert<Array>::make(Array array) {
   FieldWriter tensor("Tensor");
-  tensor.set("_array", nb::cast(Held(array)));
+  tensor.set("_array", nb::cast(Held(std::move(array))));
   return tensor.made();
 }
 
 void Convert<Array>::read(nb::handle source, Array& array) {
-  const auto held = [](nb::handle native) { return nb::cast<const Held<Array>&>(native).get(); };
   if (source.type().is(defined("Tensor"))) {
-    array = held(source.attr(interned("_array")));
+    array = held_by(source).get();
     return;
   }
-  std::optional<Array> found = array_of_buffer(source);
-  if (!found) found = exchange_array(source);
-  array = found ? std::move(*found) : held(defined("adopt")(source));
+  // CuPy's arrays would raise an exception in each of the quick ways, at every call.
+  static nb::handle adopted_from_gpu;
+  if (!source.type().is(adopted_from_gpu)) {
+    std::optional<Array> found = array_of_buffer(source);
+    if (!found) found = exchange_array(source);
+    if (found) {
+      array = std::move(*found);
+      return;
+    }
+  }
+  array = nb::cast<const Held<Array>&>(defined("adopt")(source)).get();
+  if (!adopted_from_gpu.is_valid() && array.view.location.on_gpu()) {
+    adopted_from_gpu = source.type().inc_ref();
+  }
 }
 
 void Convert<Tensor>::read(nb::handle source, Tensor& tensor) {
@@ -128,6 +138,7 @@ void Convert<Tensor>::read(nb::handle source, Tensor& tensor) {
 }
 
 void bind_array(nb::module_& module) {
+  import_numpy();
   using Self = const Held<Array>&;
   nb::class_<Held<Array>>(module, "Array")
       .def("layout",
@@ -138,14 +149,7 @@ void bind_array(nb::module_& module) {
                                    reinterpret_cast<std::uintptr_t>(view.data));
            })
       .def("gpu", [](Self self) { return self.peek().view.location.gpu; })
-      .def("numpy", [](Self self) { return to_numpy(self.get()); })
-      .def("capsule", [](Self self, std::intptr_t stream, bool versioned) {
-        const Array& array = self.get();
-        const auto lend = [&] { return array.lent_to(stream_of(stream)); };
-        const bool ordered = array.view.location.on_gpu() && stream != -1;
-        return capsule_of(array, leaked_by_forks(ordered ? unlocked(lend) : array.owner),
-                          versioned);
-      });
+      .def("numpy", [](Self self) { return to_numpy(self.get()); });
   module.def("array", [](nb::handle source) { return Held(from_python<Array>(source)); });
   module.def("array_of_capsule", [](nb::handle capsule, std::intptr_t stream, bool stream_ordered) {
     return Held(array_of_capsule(capsule, stream_of(stream), stream_ordered));

@@ -65,20 +65,25 @@ void* stream_of(std::intptr_t number);
 /// Nothing if the object's type lacks DLPack's C exchange interface.
 std::optional<Array> exchange_array(nb::handle object);
 Array array_of_capsule(nb::handle capsule, void* stream, bool stream_ordered);
-nb::object capsule_of(const Array& array, Owner owner, bool versioned);
+/// What this framewell.Tensor holds.
+const Held<Array>& held_by(nb::handle tensor);
 
 /// A NumPy array in host memory, and a framewell.Tensor on a GPU.
 nb::object to_python(const Tensor& tensor, bool writable);
 nb::object to_numpy(const Array& array);
-nb::object copy_to_numpy(const char* type, std::span<const std::byte> bytes, const Shape& shape);
+/// A dense array, and its memory to fill.
+std::pair<nb::object, void*> new_numpy(DataType type, std::initializer_list<Py_ssize_t> shape);
 template <typename T>
-nb::object copy_to_numpy(const char* type, const std::vector<T>& values, const Shape& shape) {
-  return copy_to_numpy(type, std::as_bytes(std::span(values)), shape);
+nb::object copy_to_numpy(DataType type, const std::vector<T>& values) {
+  const auto [array, data] = new_numpy(type, {std::ssize(values)});
+  std::copy(values.begin(), values.end(), static_cast<T*>(data));
+  return array;
 }
+void import_numpy();
 
 template <>
 struct Convert<Array> {
-  static nb::object make(const Array& array);
+  static nb::object make(Array array);
   static void read(nb::handle source, Array& array);
 };
 
@@ -98,6 +103,7 @@ struct Convert<Frame> {
 Frame borrowed_unless_wrapped(const Frame& frame, nb::handle source);
 
 void bind_array(nb::module_& module);
+void bind_dlpack(nb::module_& module);
 void bind_frame(nb::module_& module);
 
 }  // namespace framewell::python

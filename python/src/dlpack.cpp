@@ -1,5 +1,4 @@
 #include <dlpack/dlpack.h>
-#include <nanobind/ndarray.h>
 
 #include <algorithm>
 
@@ -116,6 +115,36 @@ nb::object offer(const Array& array, Owner owner) {
   return capsule;
 }
 
+nb::object device_of(nb::handle tensor) {
+  const Location& location = held_by(tensor).peek().view.location;
+  return nb::make_tuple(int{location.on_gpu() ? kDLCUDA : kDLCPU}, std::max(location.gpu, 0));
+}
+
+nb::object capsule_of(nb::handle tensor, nb::handle stream, nb::handle max_version,
+                      nb::handle device, nb::handle copy) {
+  constexpr std::intptr_t unordered = -1;
+  const Array& array = held_by(tensor).get();
+  const Location& location = array.view.location;
+  if (!device.is_none() && !nb::tuple(device).equal(device_of(tensor))) {
+    const std::string place = location.on_gpu() ? "cuda:" + std::to_string(location.gpu) : "cpu";
+    throw nb::buffer_error(("it lies on " + place + "; take it there, and then move it").c_str());
+  }
+  const auto make = !max_version.is_none() && from_python<int>(max_version[0]) > 0
+                        ? offer<DLManagedTensorVersioned>
+                        : offer<DLManagedTensor>;
+  if (from_python<bool>(copy)) {
+    if (location.on_gpu()) {
+      throw nb::buffer_error("it is only shared; take it with no copy, and then copy it");
+    }
+    const auto copied = from_python<Array>(to_numpy(array).attr("copy")());
+    return make(copied, copied.owner);
+  }
+  const auto number = stream.is_none() ? 0 : from_python<std::intptr_t>(stream);
+  const auto lend = [&] { return array.lent_to(stream_of(number)); };
+  const bool ordered = location.on_gpu() && number != unordered;
+  return make(array, leaked_by_forks(ordered ? unlocked(lend) : array.owner));
+}
+
 }  // namespace
 
 // The legacy default stream follows and precedes every thread's own default stream. So it stands in
@@ -156,26 +185,11 @@ Array array_of_capsule(nb::handle capsule, void* stream, bool stream_ordered) {
   return array;
 }
 
-nb::object capsule_of(const Array& array, Owner owner, bool versioned) {
-  return versioned ? offer<DLManagedTensorVersioned>(array, std::move(owner))
-                   : offer<DLManagedTensor>(array, std::move(owner));
-}
-
-nb::object to_numpy(const Array& array) {
-  const TensorView& view = array.view;
-  if (view.location.on_gpu()) {
-    throw nb::type_error(
-        "the array is on a GPU; take it with torch.from_dlpack or cupy.from_dlpack");
-  }
-  const nb::object owner = nb::cast(Held(Array{.owner = array.owner}));
-  const std::vector<std::size_t> shape(view.shape.begin(), view.shape.end());
-  const DLDataType type = dlpack_type(view.type);
-  const auto share = [&]<typename... Traits>() {
-    return nb::cast(nb::ndarray<nb::numpy, Traits...>(const_cast<void*>(view.data), shape.size(),
-                                                      shape.data(), owner, view.strides.data(),
-                                                      {type.code, type.bits, type.lanes}));
-  };
-  return array.writable ? share.operator()<>() : share.operator()<nb::ro>();
+void bind_dlpack(nb::module_& module) {
+  using namespace nb::literals;
+  module.def("dlpack_device", device_of, nb::is_method());
+  module.def("dlpack", capsule_of, nb::is_method(), nb::kw_only(), "stream"_a = nb::none(),
+             "max_version"_a = nb::none(), "dl_device"_a = nb::none(), "copy"_a = nb::none());
 }
 
 }  // namespace framewell::python

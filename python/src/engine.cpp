@@ -46,12 +46,12 @@ void send_request(const Handle& engine, nb::handle input, nb::handle regions, nb
 
 /// Unlike Engine::infer, it can stop waiting: the request holds its inputs.
 nb::object infer(const Handle& engine, nb::handle input, nb::handle regions, nb::handle keywords,
-                 bool on_gpu) {
+                 bool spins) {
   const auto reply = std::make_shared<Reply>();
   const auto give = [reply](auto answer) { reply->give(std::move(answer)); };
   // Beside a busy Python thread, each return to the GIL takes milliseconds, so most calls make one.
   send_request(engine, input, regions, keywords, false, give, [&] {
-    if (on_gpu) reply->stay_awake();
+    if (spins) reply->stay_awake();
     reply->wait(std::chrono::milliseconds(100));
   });
   return reply->take();

@@ -4,6 +4,10 @@ namespace framewell::python {
 
 namespace {
 
+bool is_frame(nb::handle source) {
+  return PyObject_TypeCheck(source.ptr(), reinterpret_cast<PyTypeObject*>(defined("Frame").ptr()));
+}
+
 /// Each plane is an array, and the offset and pitch in bytes that framewell/_planes.py has
 /// checked.
 Held<Frame> make_frame(nb::handle description, const nb::list& planes) {
@@ -29,7 +33,7 @@ Held<Frame> make_frame(nb::handle description, const nb::list& planes) {
 /// The commonest frame, 8-bit colour in packed rows, takes no detour through Python.
 std::optional<Frame> colour_frame(nb::handle source, PixelFormat format) {
   if (nb::isinstance<nb::list>(source) || nb::isinstance<nb::tuple>(source)) return {};
-  const auto array = from_python<Array>(source);
+  auto array = from_python<Array>(source);
   const auto& [type, shape, data, strides, location] = array.view;
   if (type != DataType::uint8 || shape.size() != 3 || shape[2] != 3 || strides[2] != 1 ||
       strides[1] != 3 || strides[0] < 3 * shape[1] || std::max(shape[0], shape[1]) > INT_MAX) {
@@ -40,7 +44,7 @@ std::optional<Frame> colour_frame(nb::handle source, PixelFormat format) {
                 .height = static_cast<int>(shape[0]),
                 .planes = {{{data, strides[0]}}},
                 .location = location},
-               array.owner);
+               std::move(array.owner));
 }
 
 nb::object plane_of(const Held<Frame>& self, std::size_t index, nb::handle type, nb::handle shape) {
@@ -65,18 +69,17 @@ nb::object Convert<Frame>::make(const Frame& frame) {
 }
 
 void Convert<Frame>::read(nb::handle source, Frame& frame) {
-  const nb::handle type = defined("Frame");
-  const bool wrapped = nb::isinstance(source, type);
+  const bool wrapped = is_frame(source);
   if (auto colour = wrapped ? std::nullopt : colour_frame(source, PixelFormat::rgb)) {
     frame = std::move(*colour);
     return;
   }
-  const nb::object wrapper = wrapped ? nb::borrow(source) : type(source);
+  const nb::object wrapper = wrapped ? nb::borrow(source) : defined("Frame")(source);
   frame = nb::cast<const Held<Frame>&>(wrapper.attr(interned("_frame"))).get();
 }
 
 Frame borrowed_unless_wrapped(const Frame& frame, nb::handle source) {
-  return nb::isinstance(source, defined("Frame")) ? frame : Frame(frame.view());
+  return is_frame(source) ? frame : Frame(frame.view());
 }
 
 void bind_frame(nb::module_& module) {

@@ -22,6 +22,7 @@ void Handle::close() {
 void bind_handle(nb::module_& module) {
   nb::class_<Handle>(module, "Handle")
       .def_prop_ro("usable", &Handle::usable)
+      .def_prop_ro("address", &Handle::address)
       .def("close", &Handle::close);
 }
 

@@ -46,6 +46,8 @@ class Handle {
   }
 
   bool usable() const { return object_ && forks_ == forks(); }
+  /// For the benchmark, whose C++ side calls the very same object.
+  std::uintptr_t address() const { return reinterpret_cast<std::uintptr_t>(object_.get()); }
   void close();
 
  private:

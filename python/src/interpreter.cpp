@@ -6,7 +6,6 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
-#include <unordered_map>
 
 #include "values.hpp"
 
@@ -24,6 +23,26 @@ std::atomic<Dropped*> dropped_list = nullptr;
 std::atomic<int> calls_under_way = 0;
 int fork_count = 0;
 PyObject* definitions = nullptr;
+
+struct Literal {
+  const char* address;
+  PyObject* text;
+  PyObject* definition;
+};
+
+/// A call looks up dozens, often with cold caches, so they lie in one flat table.
+Literal& entry_of(const char* literal) {
+  static std::array<Literal, 2048> table{};
+  const std::size_t first = reinterpret_cast<std::uintptr_t>(literal) / 4;
+  for (std::size_t step = 0; step < table.size(); ++step) {
+    Literal& entry = table[(first + step) % table.size()];
+    if (entry.address == nullptr) {
+      entry = {literal, checked(PyUnicode_InternFromString(literal)).release().ptr(), nullptr};
+    }
+    if (entry.address == literal) return entry;
+  }
+  nb::raise("the table of literals is full");
+}
 
 /// An exiting interpreter ends a daemon thread that asks for the GIL by unwinding its stack, which
 /// aborts the process at the first destructor. Python 3.14 holds such threads instead, as here.
@@ -115,17 +134,13 @@ Owner leaked_by_forks(Owner owner) {
   });
 }
 
-nb::handle interned(const char* literal) {
-  static auto& made = *new std::unordered_map<const char*, nb::handle>;
-  nb::handle& text = made[literal];
-  if (!text.is_valid()) text = checked(PyUnicode_InternFromString(literal)).release();
-  return text;
-}
+nb::handle interned(const char* literal) { return entry_of(literal).text; }
 
 nb::handle defined(const char* name) {
-  const nb::handle found = PyDict_GetItem(definitions, interned(name).ptr());
-  if (!found.is_valid()) nb::raise("the package has not defined %s", name);
-  return found;
+  Literal& entry = entry_of(name);
+  if (entry.definition == nullptr) entry.definition = PyDict_GetItem(definitions, entry.text);
+  if (entry.definition == nullptr) nb::raise("the package has not defined %s", name);
+  return entry.definition;
 }
 
 nb::object exception_of(std::string_view code, std::string_view message) {
@@ -148,7 +163,7 @@ void bind_interpreter(nb::module_& module) {
     calls_under_way = 0;
   });
   module.def("define", [](nb::handle what) {
-    nb::handle{definitions}[what.attr("__name__")] = what;
+    nb::handle{definitions}[what.attr("__name__")] = what.inc_ref();  // defined() keeps it.
     return nb::borrow(what);
   });
   // Handlers run last to first, so this is called as late as Python can.

@@ -32,7 +32,7 @@ struct Convert<std::vector<StageResult>> {
       FieldWriter field("StageResult");
       write_result(field, stage.result, true);
       if (!stage.tracks.empty()) {
-        field.set("tracks", copy_to_numpy("int64", stage.tracks, {std::ssize(stage.tracks)}));
+        field.set("tracks", copy_to_numpy(DataType::int64, stage.tracks));
       }
       nb::list parts;
       for (const auto& part : stage.parts) parts.append(make(part));

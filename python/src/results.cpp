@@ -4,19 +4,18 @@
 
 namespace framewell::python {
 
-FRAMEWELL_RECORD(Timing, queue_ms, prepare_ms, network_ms, head_ms, total_ms, batch);
-
 namespace {
 
 /// Sets one member of every item as a NumPy array, with a row of this shape for each.
-template <typename Item, typename Member>
+template <Py_ssize_t... row, typename Item, typename Member>
 void write_column(FieldWriter& field, const char* name, const std::vector<Item>& items,
-                  Member Item::*member, Shape shape = {}) {
+                  Member Item::*member) {
+  static_assert(sizeof(Member) == (sizeof(float) * ... * row));
   if (items.empty()) return;
-  shape.insert(shape.begin(), std::ssize(items));
-  std::vector<Member> column(items.size());
-  std::transform(items.begin(), items.end(), column.begin(), std::mem_fn(member));
-  field.set(name, copy_to_numpy(std::is_same_v<Member, int> ? "int32" : "float32", column, shape));
+  const DataType type = std::is_same_v<Member, int> ? DataType::int32 : DataType::float32;
+  const auto [column, data] = new_numpy(type, {std::ssize(items), row...});
+  std::transform(items.begin(), items.end(), static_cast<Member*>(data), std::mem_fn(member));
+  field.set(name, column);
 }
 
 /// Each model's is converted once.
@@ -35,16 +34,15 @@ nb::handle model_of(const std::shared_ptr<const ModelInfo>& model) {
 
 // What is empty is left to the class's defaults.
 void write_result(FieldWriter& field, const Result& result, bool shared) {
-  write_column(field, "boxes", result.detections, &Detection::box, {4});
+  write_column<4>(field, "boxes", result.detections, &Detection::box);
   write_column(field, "scores", result.detections, &Detection::score);
   write_column(field, "class_ids", result.detections, &Detection::class_id);
   write_column(field, "scores", result.classes, &ClassScore::score);
   write_column(field, "class_ids", result.classes, &ClassScore::class_id);
-  write_column(field, "quads", result.lines, &TextLine::quad, {4, 2});
+  write_column<4, 2>(field, "quads", result.lines, &TextLine::quad);
   write_column(field, "scores", result.lines, &TextLine::score);
   if (!result.embedding.empty()) {
-    field.set("embedding",
-              copy_to_numpy("float32", result.embedding, {std::ssize(result.embedding)}));
+    field.set("embedding", copy_to_numpy(DataType::float32, result.embedding));
   }
   if (!result.text.utf8.empty()) {
     field("text", result.text.utf8);
@@ -55,7 +53,11 @@ void write_result(FieldWriter& field, const Result& result, bool shared) {
     outputs[to_python(name)] = to_python(tensor, !shared);
   }
   field.set("outputs", outputs);
-  field("timing", result.timing);
+  // Few callers read it, so Result.timing unpacks it on demand.
+  const Timing& timing = result.timing;
+  const std::array figures{timing.queue_ms, timing.prepare_ms, timing.network_ms,
+                           timing.head_ms,  timing.total_ms,   static_cast<double>(timing.batch)};
+  field.set("_timing", nb::bytes(figures.data(), sizeof figures));
   if (result.error) field("error", *result.error);
   if (result.model) field.set("model", model_of(result.model));
 }

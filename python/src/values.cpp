@@ -28,6 +28,9 @@ nb::object make_text(std::string_view text) {
 
 std::string read_text(nb::handle source) {
   if (!nb::isinstance<nb::str>(source)) refuse("a string", source);
+  Py_ssize_t size = 0;
+  if (const char* text = PyUnicode_AsUTF8AndSize(source.ptr(), &size)) return {text, text + size};
+  PyErr_Clear();
   return text_of_bytes(
       checked(PyUnicode_AsEncodedString(source.ptr(), "utf-8", "surrogateescape")));
 }

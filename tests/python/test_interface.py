@@ -28,7 +28,7 @@ def test_the_stub_declares_what_the_extension_has():
             elif not isinstance(real, property):
                 [(signature, *_)] = real.__nb_signature__
                 arguments = re.findall(r"[(,] ?(?:self|\w+:)", signature)
-                assert len(arguments) == len(node.args.posonlyargs + node.args.args), name
+                assert len(arguments) == sum(isinstance(n, ast.arg) for n in ast.walk(node)), name
 
     compare(stub.body, _native)
 
