@@ -1,9 +1,8 @@
 """How much longer a call takes from Python than from C++. It fails at 30 µs.
 
-Both run in this process on the same arrays, and take turns call by call, so that each finds the
-engine's threads equally idle. The models are tiny, so that the difference is not lost in their
-time. Each figure is the median of 1,000 calls. The last leaves out the time that
-the engine itself reports, which varies far more than the rest.
+Both languages call the same engines on the same arrays, in turn, and read the answer. The figure is
+the median difference of such pairs. C++ sleeps while it waits, so "asleep" has Python do so too;
+"as it is" lets Python spin for a GPU's first 2 ms. The slow model outlasts that spin.
 """
 
 import argparse
@@ -23,8 +22,9 @@ from onnx import helper, numpy_helper
 
 import framewell as fw
 
-SIDE, CALLS, LIMIT = 32, 1000, 30
-DETECTIONS = 10
+SIDE, DETECTIONS = 32, 10
+LIMIT, SPIN = 30, 2000  # µs
+CALLS, SECONDS = 1000, 2  # A figure ends at either.
 
 
 def write_model(name: str, nodes: list[str], shapes: list[list[int]], **weights: Any) -> None:
@@ -37,64 +37,88 @@ def write_model(name: str, nodes: list[str], shapes: list[list[int]], **weights:
     onnx.save(model, f"{name}.onnx")
 
 
-def write_models() -> None:
-    write_model("negator", ["Neg x y"], [[SIDE, SIDE]] * 2)
+def write_detector(name: str, side: int, layers: int = 0, channels: int = 3) -> None:
+    """It always finds the same boxes. Its layers only take time."""
     cells = np.zeros((21, 5), np.float32)
     cells[:DETECTIONS] = [[3 * n + 2, 16, 2, 8, 0.9] for n in range(DETECTIONS)]
+    values = ["x", *(f"x{n}" for n in range(layers))]
+    nodes, weights = [], {}
+    for n in range(layers):
+        nodes += [f"Conv {values[n]} w{n} sum{n}", f"Relu sum{n} {values[n + 1]}"]
+        shape = channels, channels if n else 3, 3, 3
+        weights[f"w{n}"] = np.full(shape, 1 / (9 * shape[1]), np.float32)
+    nodes += [f"GlobalAveragePool {values[-1]} mean", "Conv mean zeros cells flat"]
     write_model(
-        "detector",
-        ["GlobalAveragePool x mean", "Conv mean zeros cells flat", "Reshape flat shape y"],
-        [[1, 3, SIDE, SIDE], [1, 5, 21]],
-        zeros=np.zeros((cells.size, 3, 1, 1), np.float32),
+        name,
+        [*nodes, "Reshape flat shape y"],
+        [[1, 3, side, side], [1, 5, 21]],
+        zeros=np.zeros((cells.size, channels, 1, 1), np.float32),
         cells=cells.T.flatten(),
         shape=np.array([1, 5, 21]),
+        **weights,
     )
 
 
-def measure(name: str, device: str, runtime: fw.Runtime, from_cpp: Any) -> list[float]:
-    library = importlib.import_module(name)
-    place = {"device": device} if name == "torch" else {}
+def compare(from_cpp: Callable[[], float], call: Callable[[], Any]) -> tuple[float, float, float]:
+    """C++'s microseconds, how many more Python takes, and half of that one's 95% interval."""
+    pairs: list[tuple[float, float]] = []
+    end = time.perf_counter() + SECONDS
+    while len(pairs) < CALLS and time.perf_counter() < end:
+        cpp = from_cpp()
+        start = time.perf_counter()
+        call()
+        pairs.append((cpp, 1e6 * (time.perf_counter() - start) - cpp))
+    cpp, more = np.median(pairs, axis=0)
+    reach = min(0.5, len(pairs) ** -0.5)
+    low, high = np.quantile([pair[1] for pair in pairs], [0.5 - reach, 0.5 + reach])
+    return cpp, more, (high - low) / 2
+
+
+def measure(name: str, runtime: fw.Runtime, engines: list[fw.Engine], module: Any) -> list[float]:
+    library, gpu = importlib.import_module(name), runtime.devices[0].gpu
+    place = {"device": "cuda"} if name == "torch" and gpu >= 0 else {}
     values = np.random.default_rng(0).random((SIDE, SIDE, 3), np.float32)
     image, out = (library.asarray(values[..., n].copy(), **place) for n in range(2))
     pixels = library.asarray((255 * values).astype(np.uint8), **place)
-    negator, detector = (runtime.load(f"{n}.onnx", max_batch=1) for n in ["negator", "detector"])
+    negator, quick, slow = engines
     warper, turn = fw.Warper(runtime, threads=1), fw.Transform([fw.Rotate(30)])
 
-    def tensors() -> fw.Result:
-        return negator.infer({"x": image}, gpu_outputs=True)
+    def tensors() -> Any:
+        return negator.infer({"x": image}, gpu_outputs=True).outputs["y"]
 
-    def taken() -> fw.Result:
-        result = tensors()
-        library.from_dlpack(result.outputs["y"])
-        return result
+    def from_cpp(row: str, target: fw.Engine | fw.Warper) -> Callable[[], float]:
+        given, count = (pixels, DETECTIONS) if row == "frame" else (image, 1)
+        addresses = target._handle.address, fw.Tensor(given).address, fw.Tensor(out).address
+        it, source, destination = map(ctypes.c_void_p, addresses)
+        spent = (ctypes.c_double * 1)()
 
-    rows: dict[str, tuple[str, Callable[[], Any]]] = {
-        "tensors": ("raw tensors", tensors),
-        "taken": ("the same, and from_dlpack", taken),
-        "frame": ("a frame to 10 boxes", lambda: detector.infer(pixels, confidence=0.4)),
-        "warp": ("a warp into an array", lambda: warper.warp(turn, image, out=out)),
-    }
-    assert float(abs(library.from_dlpack(tensors().outputs["y"]) + image).max()) < 1e-3
-    assert len(rows["frame"][1]().boxes) == DETECTIONS
+        def call() -> float:
+            assert module.time_call(row.encode(), it, gpu, source, destination, spent) == count
+            return float(spent[0])
+
+        return call
+
+    rows: list[tuple[str, str, fw.Engine | fw.Warper, Callable[[], Any]]] = [
+        ("raw tensors", "tensors", negator, tensors),
+        ("the same, and from_dlpack", "taken", negator, lambda: library.from_dlpack(tensors())),
+        ("a frame to 10 boxes", "frame", quick, lambda: quick.infer(pixels, confidence=0.4).boxes),
+        ("a warp into an array", "warp", warper, lambda: warper.warp(turn, image, out=out)),
+        ("boxes of a slow model", "frame", slow, lambda: slow.infer(pixels, confidence=0.4).boxes),
+    ]
+    assert float(abs(library.from_dlpack(tensors()) + image).max()) < 1e-3
+    assert all(len(e.infer(pixels, confidence=0.4).boxes) == DETECTIONS for e in (quick, slow))
 
     extras = []
-    for row, (title, call) in rows.items():
-        arrays = [pixels if row == "frame" else image, out]
-        addresses = [ctypes.c_void_p(fw.Tensor(array).address) for array in arrays]
-        spent, times = (ctypes.c_double * 2)(), []
-        for _ in range(CALLS):
-            counted = from_cpp(device.encode(), row.encode(), *addresses, spent)
-            assert counted == (DETECTIONS if row == "frame" else 1)
-            start = time.perf_counter()
-            result = call()
-            inside = 0 if result is out else 1000 * result.timing.total_ms
-            del result
-            whole = 1e6 * (time.perf_counter() - start)
-            times.append([spent[0], whole, spent[0] - spent[1], whole - inside])
-        cpp, python, cpp_outside, python_outside = np.median(times, axis=0)
-        figures = cpp, python, python - cpp, python_outside - cpp_outside
-        print(f"| {title} | {name} |", *(f"{figure:.0f} |" for figure in figures), flush=True)
-        extras.append(python - cpp)
+    for title, row, target, call in rows:
+        as_it_is = asleep = compare(from_cpp(row, target), call)
+        if isinstance(target, fw.Engine) and target._spins:
+            target._spins = False
+            asleep = compare(from_cpp(row, target), call)
+            target._spins = True
+        cells = [f"{more:.0f} ± {error:.0f} |" for _, more, error in (asleep, as_it_is)]
+        print(f"| {title} | {name} | {asleep[0]:.0f} |", *cells, flush=True)
+        assert target is not slow or asleep[0] > SPIN, "the slow model is too quick for this device"
+        extras += [asleep[1], as_it_is[1]]
     return extras
 
 
@@ -105,15 +129,21 @@ def main() -> None:
     built = Path(__file__).parents[1] / "build/lib/libframewell_bench_python.so"
     parser.add_argument("--module", type=Path, default=built, help="python_calls.cpp, compiled")
     arguments = parser.parse_args()
-    from_cpp = ctypes.CDLL(str(arguments.module.resolve())).time_call
+    module = ctypes.CDLL(str(arguments.module.resolve()))
 
     with tempfile.TemporaryDirectory() as folder, fw.Runtime(arguments.device) as runtime:
         os.chdir(folder)
-        write_models()
+        write_model("negator", ["Neg x y"], [[SIDE, SIDE]] * 2)
+        write_detector("quick", SIDE)
+        write_detector("slow", 256, layers=12, channels=512 if arguments.device == "cuda" else 8)
+        engines = [runtime.load("negator.onnx", max_batch=1)]
+        engines += [
+            runtime.load(f"{n}.onnx", max_batch=1, head="yolov8") for n in ["quick", "slow"]
+        ]
         place = runtime.devices[0].name
-        print(f"| call on {place} | arrays | C++, µs | Python, µs | more | outside the engine |")
-        print("| --- " * 6 + "|")
-        extras = [measure(name, arguments.device, runtime, from_cpp) for name in arguments.arrays]
+        print(f"| call on {place} | arrays | C++, µs | Python's more, asleep | as it is |")
+        print("| --- " * 5 + "|")
+        extras = [measure(name, runtime, engines, module) for name in arguments.arrays]
     sys.exit(int(max(map(max, extras)) >= LIMIT))
 
 
