@@ -79,11 +79,15 @@ void bind_engine(nb::module_& module) {
   module.def("engine_infer", infer, any, or_none, or_none, any, any, takes_arrays);
   module.def("engine_submit", submit, any, or_none, or_none, any, any, any, takes_arrays);
   module.def("engine_prepare", prepare, any, or_none, or_none, any, takes_arrays);
-  module.def("engine_infer_all", [](const Handle& engine, nb::handle list, nb::handle keywords) {
-    const auto frames = from_python<std::vector<Frame>>(list);
-    const auto options = from_python<RequestOptions>(keywords);
-    return to_python(engine.with<Engine>([&](auto& self) { return self.infer(frames, options); }));
-  });
+  module.def(
+      "engine_infer_all",
+      [](const Handle& engine, nb::handle list, nb::handle keywords) {
+        const auto frames = from_python<std::vector<Frame>>(list);
+        const auto options = from_python<RequestOptions>(keywords);
+        return to_python(
+            engine.with<Engine>([&](auto& self) { return self.infer(frames, options); }));
+      },
+      takes_arrays);
   module.def("engine_profile", [](const Handle& engine, int batch) {
     return to_python(engine.with<Engine>([&](auto& self) { return self.profile(batch); }));
   });

@@ -31,17 +31,24 @@ void bind_pack_file(nb::module_& module) {
     return Handle::of(
         "writer", packer.with<Packer>([&](auto& self) { return PackWriter(self, path, options); }));
   });
-  module.def("pack_write", write_one, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
-  module.def("pack_write_all", [](const Handle& writer, nb::handle given) {
-    const auto held = from_python<std::vector<HeldItem>>(given);
-    const auto items = items_of(held, &HeldItem::to_pack);
-    writer.alone_with<PackWriter>([&](auto& self) { self.write(items); });
-  });
-  module.def("pack_write_record", [](const Handle& writer, nb::handle given) {
-    const auto record = from_python<Array>(given);
-    const BytesView bytes = record.as_bytes();
-    writer.alone_with<PackWriter>([&](auto& self) { self.write_record(bytes); });
-  });
+  module.def("pack_write", write_one, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
+             takes_arrays);
+  module.def(
+      "pack_write_all",
+      [](const Handle& writer, nb::handle given) {
+        const auto held = from_python<std::vector<HeldItem>>(given);
+        const auto items = items_of(held, &HeldItem::to_pack);
+        writer.alone_with<PackWriter>([&](auto& self) { self.write(items); });
+      },
+      takes_arrays);
+  module.def(
+      "pack_write_record",
+      [](const Handle& writer, nb::handle given) {
+        const auto record = from_python<Array>(given);
+        const BytesView bytes = record.as_bytes();
+        writer.alone_with<PackWriter>([&](auto& self) { self.write_record(bytes); });
+      },
+      takes_arrays);
   module.def("pack_finish", [](const Handle& writer) {
     return to_python(writer.alone_with<PackWriter>([](auto& self) {
       self.close();

@@ -79,19 +79,25 @@ void bind_packer(nb::module_& module) {
     return Handle::of("packer",
                       runtime.with<Runtime>([&](auto& self) { return Packer(self, options); }));
   });
-  module.def("packed_bound", [](nb::handle given, nb::handle keywords) {
-    const auto options = from_python<PackOptions>(keywords);
-    return nb::isinstance<nb::int_>(given)
-               ? packed_bound(from_python<std::int64_t>(given), options)
-               : packed_bound(from_python<Frame>(given).view(), options);
-  });
-  module.def("packer_unpack", unpack_one);
-  module.def("packer_describe", [](const Handle& packer, nb::handle given) {
-    const auto record = from_python<Array>(given);
-    const BytesView bytes = record.as_bytes();
-    return to_python(packer.with<Packer>([&](auto& self) { return self.describe(bytes); }));
-  });
-  module.def("job", start_job);
+  module.def(
+      "packed_bound",
+      [](nb::handle given, nb::handle keywords) {
+        const auto options = from_python<PackOptions>(keywords);
+        return nb::isinstance<nb::int_>(given)
+                   ? packed_bound(from_python<std::int64_t>(given), options)
+                   : packed_bound(from_python<Frame>(given).view(), options);
+      },
+      takes_arrays);
+  module.def("packer_unpack", unpack_one, takes_arrays);
+  module.def(
+      "packer_describe",
+      [](const Handle& packer, nb::handle given) {
+        const auto record = from_python<Array>(given);
+        const BytesView bytes = record.as_bytes();
+        return to_python(packer.with<Packer>([&](auto& self) { return self.describe(bytes); }));
+      },
+      takes_arrays);
+  module.def("job", start_job, takes_arrays);
   module.def("job_done", report<HeldJob, &HeldJob::done>);
   module.def("job_wait", [](const Handle& handle) {
     const std::shared_ptr job = handle.get<HeldJob>();

@@ -73,11 +73,14 @@ void bind_runtime(nb::module_& module) {
   module.def("runtime_memory", report<Runtime, &Runtime::memory>);
   module.def("runtime_health", report<Runtime, &Runtime::health>);
   module.def("runtime_ready", report<Runtime, &Runtime::ready>);
-  module.def("runtime_to_rgb", rgb_of);
-  module.def("runtime_upload", [](const Handle& runtime, nb::handle source) {
-    const auto frame = from_python<Frame>(source);
-    return to_python(runtime.with<Runtime>([&](auto& self) { return self.upload(frame); }));
-  });
+  module.def("runtime_to_rgb", rgb_of, takes_arrays);
+  module.def(
+      "runtime_upload",
+      [](const Handle& runtime, nb::handle source) {
+        const auto frame = from_python<Frame>(source);
+        return to_python(runtime.with<Runtime>([&](auto& self) { return self.upload(frame); }));
+      },
+      takes_arrays);
 }
 
 }  // namespace framewell::python

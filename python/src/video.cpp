@@ -20,18 +20,24 @@ void bind_video(nb::module_& module) {
     const std::string path = read_path(file);
     return Handle::of("writer", unlocked([&] { return VideoWriter(path, frame_rate); }));
   });
-  module.def("video_write", [](const Handle& writer, nb::handle source, double time) {
-    const auto frame = from_python<Frame>(source);
-    writer.alone_with<VideoWriter>([&](auto& self) { self.write(frame, time); });
-  });
+  module.def(
+      "video_write",
+      [](const Handle& writer, nb::handle source, double time) {
+        const auto frame = from_python<Frame>(source);
+        writer.alone_with<VideoWriter>([&](auto& self) { self.write(frame, time); });
+      },
+      takes_arrays);
   module.def("video_finish", [](const Handle& writer) {
     writer.alone_with<VideoWriter>([](auto& self) { self.close(); });
   });
-  module.def("write_image", [](nb::handle file, nb::handle source) {
-    const std::string path = read_path(file);
-    const auto frame = from_python<Frame>(source);
-    unlocked([&] { write_image(path, frame); });
-  });
+  module.def(
+      "write_image",
+      [](nb::handle file, nb::handle source) {
+        const std::string path = read_path(file);
+        const auto frame = from_python<Frame>(source);
+        unlocked([&] { write_image(path, frame); });
+      },
+      takes_arrays);
 }
 
 }  // namespace framewell::python

@@ -56,14 +56,21 @@ void bind_warp(nb::module_& module) {
   });
   module.def("warp", warp, takes_arrays);
   module.def("coordinates", write_coordinates, takes_arrays);
-  module.def("output_shape", [](nb::handle transform, nb::handle shape) {
-    return to_python(output_shape(from_python<Transform>(transform), from_python<Shape>(shape)));
-  });
-  module.def("draw", [](nb::handle augmentation, nb::handle seed, nb::handle item) {
-    const Draw drawn = draw(from_python<Augmentation>(augmentation),
-                            from_python<std::uint64_t>(seed), from_python<std::uint64_t>(item));
-    return nb::make_tuple(to_python(drawn.transform.steps), to_python(drawn.fired));
-  });
+  module.def(
+      "output_shape",
+      [](nb::handle transform, nb::handle shape) {
+        return to_python(
+            output_shape(from_python<Transform>(transform), from_python<Shape>(shape)));
+      },
+      takes_arrays);
+  module.def(
+      "draw",
+      [](nb::handle augmentation, nb::handle seed, nb::handle item) {
+        const Draw drawn = draw(from_python<Augmentation>(augmentation),
+                                from_python<std::uint64_t>(seed), from_python<std::uint64_t>(item));
+        return nb::make_tuple(to_python(drawn.transform.steps), to_python(drawn.fired));
+      },
+      takes_arrays);
   module.def("elastic_noise", [](nb::handle number, nb::handle sides) {
     const auto seed = from_python<std::uint64_t>(number);
     const auto shape = from_python<Shape>(sides);

@@ -173,3 +173,24 @@ def test_an_array_that_does_not_fit_its_format_is_refused(pixels, name, words):
 def test_a_frame_cannot_be_made_larger_than_its_array():
     with pytest.raises(TypeError, match="size"):
         fw.Frame(RGB, height=1000)
+
+
+def test_a_call_lets_go_of_its_buffers_when_it_returns(cpu):
+    packer = fw.Packer(cpu, threads=1)
+    record = packer.pack(RGB)
+    with fw.PackWriter(packer, "a.fwp") as writer:
+        for call, contents in [
+            (packer.describe, record),
+            (packer.unpack, record),
+            (writer.write_record, record),
+            (packer.pack, b"bytes"),
+        ]:
+            buffer = bytearray(contents)
+            call(buffer)
+            buffer.clear()  # It raises while anything holds the memory.
+    for call in [cpu.to_rgb, cpu.upload, lambda pixels: fw.write_image("a.png", pixels)]:
+        pixels = RGB.copy()
+        alive = weakref.ref(pixels)
+        call(pixels)
+        del pixels
+        assert alive() is None
