@@ -99,8 +99,8 @@ struct Convert<Frame> {
 };
 
 /// Takes the owner off what Python gave as a bare array, so that the library copies it if it needs
-/// it after the call. The original must be kept until then.
-Frame borrowed_unless_wrapped(const Frame& frame, nb::handle source);
+/// it after the call. What it returns must be kept until then, and covers a GPU's queued copy.
+[[nodiscard]] Owner borrow_unless_wrapped(Frame& frame, nb::handle source);
 
 void bind_array(nb::module_& module);
 void bind_dlpack(nb::module_& module);

@@ -30,15 +30,15 @@ void send_request(const Handle& engine, nb::handle input, nb::handle regions, nb
     for (const auto [name, source] : nb::borrow<nb::dict>(input)) {
       auto array = from_python<Array>(source);
       if (borrow && !source.type().is(defined("Tensor"))) {
-        borrowed.push_back(array.owner);
+        borrowed.push_back(array.for_queued_work());
         array.owner = nullptr;
       }
       tensors[read_text(name)] = Tensor(std::move(array.view), std::move(array.owner));
     }
     return submit(tensors);
   }
-  const auto given = from_python<Frame>(input);
-  const Frame frame = borrow ? borrowed_unless_wrapped(given, input) : given;
+  Frame frame = from_python<Frame>(input);
+  const Owner borrowed = borrow ? borrow_unless_wrapped(frame, input) : nullptr;
   if (regions.is_none()) return submit(frame);
   const auto quads = from_python<std::vector<Quad>>(regions);
   submit(frame, std::span(quads));

@@ -78,8 +78,11 @@ void Convert<Frame>::read(nb::handle source, Frame& frame) {
   frame = nb::cast<const Held<Frame>&>(wrapper.attr(interned("_frame"))).get();
 }
 
-Frame borrowed_unless_wrapped(const Frame& frame, nb::handle source) {
-  return is_frame(source) ? frame : Frame(frame.view());
+Owner borrow_unless_wrapped(Frame& frame, nb::handle source) {
+  if (is_frame(source)) return nullptr;
+  Owner loan = lend_to_stream(frame, frame.view().location.stream);
+  frame = Frame(frame.view());
+  return loan;
 }
 
 void bind_frame(nb::module_& module) {

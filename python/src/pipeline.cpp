@@ -114,8 +114,8 @@ void bind_pipeline(nb::module_& module) {
       "pipeline_feed",
       [](const Handle& handle, nb::handle source, nb::handle picture, nb::handle moment) {
         const std::string name = read_text(source);
-        const auto given = from_python<Frame>(picture);
-        const Frame frame = borrowed_unless_wrapped(given, picture);
+        Frame frame = from_python<Frame>(picture);
+        const Owner borrowed = borrow_unless_wrapped(frame, picture);
         const auto time = from_python<std::optional<double>>(moment);
         return handle.with<Running>(
             [&](auto& self) { return self.pipeline->feed(name, frame, time); });

@@ -1,4 +1,4 @@
-"""What needs a process of its own, or a model that takes as long as it is told."""
+"""What needs a process of its own, a model that takes as long as it is told, a foreign array."""
 
 import re
 import subprocess
@@ -11,6 +11,19 @@ from onnx import TensorProto, helper
 
 from program import PATIENCE
 from small_models import node, save, tensor
+
+
+class Foreign:
+    """Has DLPack and nothing else."""
+
+    def __init__(self, array):
+        self.array = array
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()
+
+    def __dlpack__(self, **request):
+        return self.array.__dlpack__(**request)
 
 
 def run_python(*arguments: object) -> subprocess.CompletedProcess[str]:

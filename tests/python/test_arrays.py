@@ -7,24 +7,12 @@ import pytest
 
 import framewell as fw
 from framewell._layouts import LAYOUTS
+from scripts import Foreign
 
 RANDOM = np.random.default_rng(1)
 RGB = RANDOM.integers(0, 256, (6, 10, 3), np.uint8)
 TYPES = ["bool", "float16", "float32", "float64"]
 TYPES += [f"{sign}int{bits}" for sign in ["", "u"] for bits in [8, 16, 32, 64]]
-
-
-class Foreign:
-    """Has DLPack and nothing else."""
-
-    def __init__(self, array):
-        self.array = array
-
-    def __dlpack_device__(self):
-        return self.array.__dlpack_device__()
-
-    def __dlpack__(self, **request):
-        return self.array.__dlpack__(**request)
 
 
 class BeforeVersions(Foreign):

@@ -7,6 +7,7 @@ import pytest
 
 import framewell as fw
 import small_models
+from scripts import Foreign
 
 pytestmark = pytest.mark.gpu
 # About 0.1 s, where the work that could overtake it takes well under one.
@@ -177,3 +178,20 @@ def test_an_uploaded_frame_is_shared(gpu, library):
     frame = gpu.upload(np.full((8, 8, 3), 7, np.uint8))
     taken = library.module.from_dlpack(frame)
     assert (library.address(taken), levels(taken)) == (frame.planes[0].address, (7, 7))
+
+
+def test_another_librarys_array_outlives_its_queued_copy(gpu, negate, meter):
+    library, by_frame = Torch("legacy"), gpu.load(meter, max_batch=1)
+    from torch.multiprocessing.reductions import StorageWeakRef
+
+    for shape, dtype, output, level, submit in [
+        (SHAPE, "float32", "y", -3, lambda x: negate.submit({"x": Foreign(x)})),
+        ((8, 8, 3), "uint8", "colour", 3, lambda x: by_frame.submit(Foreign(x))),
+    ]:
+        x = library.zeros(shape, dtype)
+        submit(x).result()
+        memory = StorageWeakRef(x.untyped_storage())
+        future = submit(written_late(library, x, 3))
+        del x
+        assert not (memory.expired() and library.stalled())
+        assert levels(future.result().outputs[output]) == (level, level)
