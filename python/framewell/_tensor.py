@@ -102,6 +102,8 @@ class Tensor:
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         shared = self._array.numpy()
+        if copy is False and dtype is not None and np.dtype(dtype) != shared.dtype:
+            raise ValueError(f"it is {shared.dtype}, so another type needs a copy")
         return np.array(shared, dtype) if copy else np.asarray(shared, dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -182,3 +182,10 @@ def test_a_call_lets_go_of_its_buffers_when_it_returns(cpu):
         call(pixels)
         del pixels
         assert alive() is None
+
+
+def test_no_copy_is_made_where_none_is_allowed():
+    tensor = fw.Tensor(RGB)
+    assert address(tensor.__array__(np.uint8, copy=False)) == address(RGB)
+    with pytest.raises(ValueError, match="needs a copy"):
+        tensor.__array__(np.float32, copy=False)
