@@ -41,6 +41,12 @@ class Transform:
     steps: Sequence[Step] = ()
     spacing: Sequence[float] = ()
 
+    def __post_init__(self) -> None:
+        # An iterator would be empty from the second call on.
+        for name in ["steps", "spacing"]:
+            if isinstance(given := getattr(self, name), Iterable):
+                object.__setattr__(self, name, tuple(given))
+
     def output_shape(self, shape: Sequence[int]) -> tuple[int, ...]:
         """The spatial shape that it makes of this one."""
         return _native.output_shape(self, shape)
@@ -89,6 +95,9 @@ class Warper(Resource):
     def _warp(
         self, transforms: Any, array: Array, out: Array, dtype: Any, options: Any, batch: bool
     ) -> Array:
+        if out is not None and dtype is not None:
+            raise TypeError("`out` has a type of its own; give either that or `dtype`")
+
         def allocate(shape: tuple[int, ...]) -> Array:
             return empty_like(array, shape, dtype) if out is None else out
 

@@ -116,3 +116,14 @@ def test_workers_draw_differently_under_fork_and_spawn():
             print(*(len(set(column)) for column in zip(*results)))
     """
     assert output_of(run_script(script)).split() == ["9", "1"]
+
+
+def test_a_transform_keeps_its_own_steps():
+    flip = fw.Transform(fw.Flip(axis) for axis in [0])
+    assert all(np.array_equal(flip(VOLUME), VOLUME[::-1]) for _ in range(2))
+    assert {flip} == {fw.Transform([fw.Flip(0)])}
+
+
+def test_a_type_beside_an_output_is_not_ignored():
+    with pytest.raises(TypeError, match="either"):
+        fw.Transform()(VOLUME, out=VOLUME.copy(), dtype=np.uint8)
