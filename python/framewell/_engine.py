@@ -123,6 +123,9 @@ class Engine(Resource):
         **options: Unpack[RequestOptions],
     ) -> list[Result]:
         """A result for each frame of a list, or of an array's first axis. They share batches."""
+        shape = tuple(getattr(frames, "shape", ()))
+        if len(shape) == 3 and shape[2] in (1, 3, 4):
+            raise InvalidArgumentError(f"an array of {shape} is one picture; give it to infer")
         self._complete(None, None, options)
         wrapped = map(as_frame, frames)
         # A deadline is for the whole list.

@@ -228,3 +228,10 @@ def test_the_log_and_health_events_reach_python(detector, caplog):
             pass
     assert (event.subject, pipeline.closed) == ("door", True)
     assert ("framewell", logging.WARNING, event.message) in caplog.record_tuples
+
+
+def test_one_picture_is_not_taken_for_a_list_of_its_rows(cpu, detector):
+    engine = cpu.load(detector)
+    with pytest.raises(fw.InvalidArgumentError, match="one picture"):
+        engine.infer_all(SQUARE)
+    assert len(engine.infer_all(np.zeros((2, 8, 8), np.uint8))) == 2
