@@ -60,6 +60,8 @@ def source_spec(source: OneSource, **more: Any) -> dict[str, Any]:
 
 def source_specs(sources: Sources) -> list[dict[str, Any]]:
     if isinstance(sources, Mapping):
+        if "location" in sources:
+            raise TypeError("a SourceSpec goes in a list, or under its name")
         return [source_spec(source, name=name) for name, source in sources.items()]
     several = isinstance(sources, Iterable) and not isinstance(sources, str | bytes)
     return [source_spec(source) for source in (sources if several else [sources])]  # type: ignore
@@ -95,6 +97,8 @@ class Pipeline(Resource):
     ) -> None:
         if not isinstance(models, Mapping):
             raise TypeError('models are given by name, as in {"people": "yolo.onnx"}')
+        if isinstance(stages, Mapping):
+            raise TypeError("a StageSpec goes in a list")
         stages = [StageSpec(model=name) for name in models] if stages is None else stages
         parts = {
             "models": {n: m if isinstance(m, Mapping) else {"path": m} for n, m in models.items()},

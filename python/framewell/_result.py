@@ -1,5 +1,5 @@
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -125,3 +125,6 @@ class FrameResult:
 
     def __getitem__(self, stage: str) -> StageResult:
         return self.stages[stage]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.stages)

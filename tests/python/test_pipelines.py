@@ -155,3 +155,15 @@ def test_closing_writes_a_clip_that_was_asked_for(cpu, detector):
         assert cpu.health().cameras[0].replay.clips_lost == 0
     assert [(clip.id, clip.name, clip.frames) for clip in clips] == [(number, "alarm", 1)]
     assert np.array_equal(next(cpu.open(clips[0].path)).frame, SQUARE)
+
+
+def test_a_spec_outside_a_list_is_named(cpu, detector, video):
+    with pytest.raises(TypeError, match="SourceSpec goes in a list"):
+        fw.Pipeline(cpu, {"pets": detector}, fw.SourceSpec(location=video, name="door"))
+    with pytest.raises(TypeError, match="StageSpec goes in a list"):
+        fw.Pipeline(cpu, {"pets": detector}, video, fw.StageSpec(model="pets"))
+
+
+def test_a_result_tells_which_stages_it_has(cpu, detector, video):
+    result = next(fw.Pipeline(cpu, {"pets": detector}, video))
+    assert (list(result), "pets" in result, "cars" in result) == (["pets"], True, False)
