@@ -30,6 +30,10 @@ CALLS, SECONDS = 1000, 2  # A figure ends at either.
 def write_model(name: str, nodes: list[str], shapes: list[list[int]], **weights: Any) -> None:
     """Each node is its operator, inputs and output. The model takes x and gives y."""
     made = [helper.make_node(op, inputs, [out]) for op, *inputs, out in map(str.split, nodes)]
+    for node in made:
+        if node.op_type == "Conv":  # Layers of one shape share a plan, so the load is quick.
+            margin = weights[node.input[1]].shape[-1] // 2
+            node.attribute.append(helper.make_attribute("pads", [margin] * 4))
     x, y = (helper.make_tensor_value_info(n, 1, s) for n, s in zip("xy", shapes, strict=True))
     constants = [numpy_helper.from_array(array, key) for key, array in weights.items()]
     graph = helper.make_graph(made, name, [x], [y], constants)
