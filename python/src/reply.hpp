@@ -50,7 +50,8 @@ class Reply {
       if (PyErr_CheckSignals() != 0) throw nb::python_error();
       wait_in_slices({}, [this](auto slice) { return wait(slice); });
     }
-    return std::visit([](auto answer) { return to_python(answer); }, std::move(answer_));
+    const auto taken = std::move(answer_);
+    return std::visit([](const auto& answer) { return to_python(answer); }, taken);
   }
 
  private:
