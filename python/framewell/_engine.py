@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from framewell import _native
 from framewell._courier import courier
 from framewell._errors import InvalidArgumentError
-from framewell._frame import Picture, as_frame
+from framewell._frame import Picture, as_frame, kept_frame
 from framewell._lens import Correction
 from framewell._model import ModelInfo, Progress, WarmupStep
 from framewell._options import ModelOptions, PathLike, Region, RequestOptions
@@ -127,7 +127,8 @@ class Engine(Resource):
         if len(shape) == 3 and shape[2] in (1, 3, 4):
             raise InvalidArgumentError(f"an array of {shape} is one picture; give it to infer")
         self._complete(None, None, options)
-        wrapped = map(as_frame, frames)
+        # A generator may refill one array, and many are drawn before any is read.
+        wrapped = map(as_frame if shape or isinstance(frames, Sequence) else kept_frame, frames)
         # A deadline is for the whole list.
         step = FRAMES_AT_ONCE if options.get("deadline") is None else None
         results: list[Result] = []

@@ -128,5 +128,11 @@ def as_frame(picture: Picture) -> Frame:
     return picture if isinstance(picture, Frame) else Frame(picture)
 
 
+def kept_frame(picture: Picture) -> Frame:
+    """The same, but of a bare array's copy."""
+    copy = getattr(picture, "clone", None) or getattr(picture, "copy", None)
+    return as_frame(copy() if copy else picture)
+
+
 def restore(planes: Sequence[Tensor], options: dict[str, Any]) -> Frame:
     return Frame(planes, **options)

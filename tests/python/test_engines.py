@@ -235,3 +235,13 @@ def test_one_picture_is_not_taken_for_a_list_of_its_rows(cpu, detector):
     with pytest.raises(fw.InvalidArgumentError, match="one picture"):
         engine.infer_all(SQUARE)
     assert len(engine.infer_all(np.zeros((2, 8, 8), np.uint8))) == 2
+
+
+def test_a_generator_may_refill_one_array(cpu, meter):
+    def refilled():
+        pixels = np.empty((8, 8, 3), np.uint8)
+        for level in (10, 20, 30):
+            pixels[...] = level
+            yield pixels
+
+    assert [round(colour(r)[0]) for r in cpu.load(meter).infer_all(refilled())] == [10, 20, 30]
