@@ -1,7 +1,9 @@
 import os
+from pathlib import Path
 
 import pytest
 
+import small_models
 from program import framewell
 
 
@@ -20,3 +22,14 @@ def device(request: pytest.FixtureRequest) -> str:
             pytest.fail(f"a GPU is required: {why}")
         pytest.skip(f"no GPU: {why}")
     return str(request.param)
+
+
+@pytest.fixture
+def detector() -> Path:
+    return small_models.detector(Path("detector.onnx"))
+
+
+@pytest.fixture
+def meter() -> Path:
+    metadata = {"head": "raw", "resize": "stretch", "scale": "1", "mean": "0", "std": "1"}
+    return small_models.colour_meter(Path("meter.onnx"), **metadata)

@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 import media
-import small_models
 from stand_in import StandIn
 
 
@@ -17,17 +16,6 @@ def pytest_configure() -> None:
 @pytest.fixture(autouse=True)
 def _work_in_a_new_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def detector() -> Path:
-    return small_models.detector(Path("detector.onnx"))
-
-
-@pytest.fixture
-def meter() -> Path:
-    metadata = {"head": "raw", "resize": "stretch", "scale": "1", "mean": "0", "std": "1"}
-    return small_models.colour_meter(Path("meter.onnx"), **metadata)
 
 
 @pytest.fixture

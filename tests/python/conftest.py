@@ -48,17 +48,6 @@ def runtime(request: pytest.FixtureRequest) -> fw.Runtime:
 
 
 @pytest.fixture
-def detector() -> Path:
-    return small_models.detector(Path("detector.onnx"))
-
-
-@pytest.fixture
-def meter() -> Path:
-    metadata = {"head": "raw", "resize": "stretch", "scale": "1", "mean": "0", "std": "1"}
-    return small_models.colour_meter(Path("meter.onnx"), **metadata)
-
-
-@pytest.fixture
 def negator() -> Path:
     return small_models.unary(Path("negator.onnx"), "Neg", ["N", 4])
 
