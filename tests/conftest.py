@@ -7,6 +7,15 @@ import small_models
 from program import framewell
 
 
+@pytest.fixture(autouse=True)
+def _programs_find_their_own_onnx_runtime(
+    request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    """Collecting the Python package's tests imports it, which names that of its environment."""
+    if request.path.parent.name != "python":
+        monkeypatch.delenv("FRAMEWELL_ONNXRUNTIME", raising=False)
+
+
 @pytest.fixture(scope="session")
 def why_no_gpu(tmp_path_factory: pytest.TempPathFactory) -> str:
     """The device is opened before the model is read, so a missing model shows that it works."""
