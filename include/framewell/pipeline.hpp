@@ -20,6 +20,7 @@ struct ModelSpec {
   std::filesystem::path path;
   ModelOptions options;  ///< An empty name means its key in PipelineSpec::models.
   std::string origin;    ///< Where it was written, as "site.toml:12". Its errors begin with that.
+  std::optional<Engine> engine;  ///< To use instead of loading `path`. Its reloads apply here too.
 };
 
 /// A file, a camera, or frames that you feed.

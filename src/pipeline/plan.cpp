@@ -25,6 +25,7 @@ void check_before_loading(const PipelineSpec& spec) {
   std::map<std::string, ModelInfo> infos;
   for (const auto& entry : spec.models) {
     const ModelSpec& model = entry.second;
+    if (model.engine) continue;
     std::error_code ignored;
     // A pipe can be read only once.
     if (is_other(model.path, ignored) || is_other(model.options.labels, ignored)) continue;
@@ -56,7 +57,8 @@ Plan::Plan(const Runtime& runtime, const PipelineSpec& spec)
     const std::string& key = entry.first;
     const ModelSpec& model = entry.second;
     at_place(model.origin, [&] {
-      const Engine engine = runtime.load(model.path, named_options(key, model));
+      const Engine engine =
+          model.engine ? *model.engine : runtime.load(model.path, named_options(key, model));
       const auto info = std::make_shared<const ModelInfo>(engine.info());
       const EngineStats stats = engine.stats();
       models.push_back(
