@@ -8,11 +8,6 @@ import small_models
 from installed import BUILD, ROOT, build_with_cmake, run
 
 
-@pytest.fixture(autouse=True)
-def _work_in_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 @pytest.fixture(scope="session")
 def prefix(tmp_path_factory):
     """A tree that was installed in one place and moved to another."""

@@ -1,21 +1,16 @@
 import os
-import signal
 from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
 import framewell as fw
-import media
 import small_models
 
 
 @pytest.fixture(autouse=True)
-def _work_in_a_new_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.chdir(tmp_path)
+def _scripts_find_the_package(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("PYTHONPATH", str(Path(fw.__file__).parents[1]), ":")
-    # A background job ignores Ctrl-C, and so would the programs that it starts.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
@@ -50,8 +45,3 @@ def runtime(request: pytest.FixtureRequest) -> fw.Runtime:
 @pytest.fixture
 def negator() -> Path:
     return small_models.unary(Path("negator.onnx"), "Neg", ["N", 4])
-
-
-@pytest.fixture
-def video() -> Path:
-    return media.write_video(Path("video.y4m"), 12)
