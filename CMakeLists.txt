@@ -38,6 +38,7 @@ endif()
 add_subdirectory(src/pipeline/file)
 framewell_shared_library(${host_folders} pipeline_file)
 include(cmake/exports.cmake)
+add_subdirectory(apps/server)
 add_subdirectory(apps/cli)
 
 # What a user runs, without the tests.

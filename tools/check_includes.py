@@ -25,6 +25,7 @@ LAYERS: dict[str, list[str]] = {
     "json": ["text"],
     "capi": ["text"],
 }
+ALSO_ALLOWED = {("apps/cli", "src/text"), ("apps/cli", "apps/server"), ("apps/server", "src/text")}
 SOURCE_FOLDERS = ["include", "src", "apps", "examples", "bench", "tests", "fuzz", "python"]
 SEARCH_PATH = ["include", "src", "tests", "apps", "."]
 SUFFIXES = {".cpp", ".hpp", ".h", ".cu", ".cuh"}
@@ -56,7 +57,7 @@ def may_include(folder: str, other: str) -> bool:
         return other in layers_below(folder.removeprefix("src/"))
     if folder.startswith("tests/") or folder == "fuzz":
         return other not in CUDA_FOLDERS or folder in CUDA_FOLDERS
-    return folder == "apps/cli" and other == "src/text"
+    return (folder, other) in ALSO_ALLOWED
 
 
 def fault_in_include(root: Path, path: Path, header: str) -> str | None:

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <framewell/pipeline.hpp>
+
+namespace framewell::server {
+
+struct RepositoryOptions {
+  std::map<std::string, ModelSpec> models;  ///< Those that the server starts with.
+  std::filesystem::path folder;             ///< Clients may load its NAME.onnx. Empty means none.
+  ModelOptions folder_options;
+};
+
+struct ServedModel {
+  ModelSpec spec;  ///< With its engine.
+  std::shared_ptr<const ModelInfo> info;
+
+  const Engine& engine() const { return spec.engine.value(); }
+};
+
+enum class ModelState { unloaded, loading, ready, failed };
+
+struct ModelEntry {
+  std::string name;
+  ModelState state = ModelState::unloaded;
+  std::string reason;  ///< Why it failed.
+};
+
+/// The models that clients can call and load. Safe from any thread. It throws Refusals and Errors.
+class Repository {
+ public:
+  /// Loads nothing, but the models that it starts with count as loading from here on.
+  Repository(Runtime runtime, RepositoryOptions options);
+  Repository(const Repository&) = delete;
+  Repository& operator=(const Repository&) = delete;
+  ~Repository();
+
+  /// Returns once it is warm. A loaded one is read again, and the old one serves meanwhile.
+  void load(const std::string& name);
+  /// Refused while it is pinned. Its requests are answered first.
+  void unload(const std::string& name);
+  /// Makes each load fail at its next step of warm-up, from now on.
+  void cancel_loads();
+
+  /// A model that is ready. It never waits for a load.
+  std::shared_ptr<const ServedModel> find(const std::string& name) const;
+  /// The same, and it cannot be unloaded while the pointer lives. `user` is for that refusal.
+  std::shared_ptr<const ServedModel> pin(const std::string& name, const std::string& user);
+
+  /// Those that are loading, ready or have failed. It reads no folder.
+  std::vector<ModelEntry> known() const;
+  /// Those and the folder's others.
+  std::vector<ModelEntry> index() const;
+  /// No model is in its first warm-up, and no GPU is lost.
+  bool ready() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace framewell::server

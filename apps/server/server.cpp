@@ -1,0 +1,1 @@
+#include "server/page/routes.hpp"
