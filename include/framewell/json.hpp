@@ -29,12 +29,15 @@ FRAMEWELL_API std::string to_json(const Snapshot& snapshot);
 /// As "memory" in the summary of `framewell run`.
 FRAMEWELL_API std::string to_json(const MemoryReport& memory);
 
-/// Its "p50", "p90", "p99" and "max", as there.
+/// Its "p50", "p90", "p99" and "max", as there. They are null if it is empty.
 FRAMEWELL_API std::string to_json(const Histogram& durations);
 
 /// These name their members as C++ does, with a unit where that has none. The host's "gpu" is null.
 FRAMEWELL_API std::string to_json(const OwnMemory& memory);
 FRAMEWELL_API std::string to_json(const Health& health);
+FRAMEWELL_API std::string to_json(const DeviceHealth& device);
+FRAMEWELL_API std::string to_json(const ModelHealth& model);
+FRAMEWELL_API std::string to_json(const CameraHealth& camera);
 FRAMEWELL_API std::string to_json(const HealthEvent& event);
 FRAMEWELL_API std::string to_json(const EngineStats& stats);
 FRAMEWELL_API std::string to_json(const SourceInfo& source);

@@ -1,6 +1,7 @@
 package framewell;
 
 import java.util.List;
+import java.util.OptionalInt;
 
 /** The buffers that a runtime has allocated. {@link OwnMemory} has the rest of a GPU's memory. */
 public record MemoryReport(Use gpu, Use pinned, Use host, List<Account> accounts) {
@@ -18,12 +19,16 @@ public record MemoryReport(Use gpu, Use pinned, Use host, List<Account> accounts
     }
   }
 
-  /** The buffers of one model, packer or other part, for one purpose, in one place. */
-  public record Account(String owner, Purpose purpose, Kind kind, Use use) {
+  /**
+   * The buffers of one model, packer or other part, for one purpose, in one place.
+   *
+   * @param gpu the CUDA ordinal, or empty for the host
+   */
+  public record Account(String owner, Purpose purpose, Kind kind, OptionalInt gpu, Use use) {
     static Account of(Json account) {
       return new Account(account.get("owner").text(),
           account.get("purpose").constant(Purpose.class), account.get("kind").constant(Kind.class),
-          Use.of(account));
+          account.get("gpu").optionalInt32(), Use.of(account));
     }
   }
 

@@ -1,13 +1,11 @@
 #include <framewell/json.hpp>
 
-#include "text/json.hpp"
+#include "json/ordinal.hpp"
 
 namespace framewell {
 namespace {
 
 constexpr auto enum_name = [](auto value) { return to_string(value); };
-
-Json ordinal_json(int gpu) { return gpu == Location::host ? Json() : Json(gpu); }
 
 Json latency_json(const Latency& latency) {
   if (latency.total.count() == 0) return {};
@@ -63,10 +61,18 @@ Json event_json(const HealthEvent& event) {
 }  // namespace
 
 std::string to_json(const Histogram& durations) {
-  const auto at = [&](double fraction) { return Json::rounded(durations.percentile(fraction), 3); };
+  const auto at = [&](double fraction) {
+    return durations.count() == 0 ? Json() : Json::rounded(durations.percentile(fraction), 3);
+  };
   return Json::object({{"p50", at(0.5)}, {"p90", at(0.9)}, {"p99", at(0.99)}, {"max", at(1)}})
       .text();
 }
+
+std::string to_json(const DeviceHealth& device) { return device_json(device).text(); }
+
+std::string to_json(const ModelHealth& model) { return model_json(model).text(); }
+
+std::string to_json(const CameraHealth& camera) { return camera_json(camera).text(); }
 
 std::string to_json(const HealthEvent& event) { return event_json(event).text(); }
 

@@ -1,6 +1,6 @@
 #include <framewell/json.hpp>
 
-#include "text/json.hpp"
+#include "json/ordinal.hpp"
 
 namespace framewell {
 namespace {
@@ -14,7 +14,8 @@ Json account_json(const MemoryAccount& account) {
   return memory_use_json(account.use)
       .add("owner", account.owner)
       .add("purpose", to_string(account.purpose))
-      .add("kind", to_string(account.kind));
+      .add("kind", to_string(account.kind))
+      .add("gpu", ordinal_json(account.gpu));
 }
 
 }  // namespace

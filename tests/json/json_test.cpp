@@ -69,6 +69,22 @@ TEST(ToJson, WhatIsNotAvailableIsNull) {
   EXPECT_THAT(to_json(OwnMemory{.buffers = std::int64_t{5} << 32}),
               HasSubstr(R"("total_bytes":null,"accounts":[],"buffers_bytes":21474836480,)"));
   EXPECT_THAT(to_json(SourceInfo{}), HasSubstr(R"("frame_rate":null,"frame_count":null,)"));
+  EXPECT_EQ(to_json(Histogram{}), R"({"p50":null,"p90":null,"p99":null,"max":null})");
+}
+
+TEST(ToJson, AnAccountNamesItsGpu) {
+  const std::string report = to_json(MemoryReport{
+      .accounts = {{.owner = "a"}, {.owner = "a", .kind = MemoryKind::gpu, .gpu = 1}}});
+  EXPECT_THAT(report, HasSubstr(R"("kind":"host","gpu":null})"));
+  EXPECT_THAT(report, HasSubstr(R"("kind":"gpu","gpu":1})"));
+}
+
+TEST(ToJson, HealthsPartsAreTheSameAlone) {
+  const Health health{
+      .devices = {{.gpu = 1}}, .models = {{.name = "find"}}, .cameras = {{.name = "door"}}};
+  EXPECT_THAT(to_json(health), HasSubstr(R"("devices":[)" + to_json(health.devices[0]) +
+                                         R"(],"models":[)" + to_json(health.models[0]) +
+                                         R"(],"cameras":[)" + to_json(health.cameras[0]) + "]"));
 }
 
 TEST(ToString, NamesEachEnumToItsLastValue) {
