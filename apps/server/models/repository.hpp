@@ -29,7 +29,7 @@ enum class ModelState { unloaded, loading, ready, failed };
 struct ModelEntry {
   std::string name;
   ModelState state = ModelState::unloaded;
-  std::string reason;  ///< Why it failed.
+  std::string reason;  ///< Why its last load failed, without folders. A ready one may have one.
 };
 
 /// The models that clients can call and load. Safe from any thread. It throws Refusals and Errors.
@@ -42,20 +42,24 @@ class Repository {
   ~Repository();
 
   /// Returns once it is warm. A loaded one is read again, and the old one serves meanwhile.
+  /// A file that does not load throws a LoadFailure, which is an Error with the server's paths.
   void load(const std::string& name);
   /// Refused while it is pinned. Its requests are answered first.
   void unload(const std::string& name);
   /// Makes each load fail at its next step of warm-up, from now on.
   void cancel_loads();
 
-  /// A model that is ready. It never waits for a load.
+  /// A model that is ready. It never waits for a load. An unload waits for the pointer to go, so
+  /// keep it only for a request. Any thread may drop it, but no other copy of the engine may
+  /// outlive it. Refuses with 503 while the model first loads, and otherwise with 404.
   std::shared_ptr<const ServedModel> find(const std::string& name) const;
-  /// The same, and it cannot be unloaded while the pointer lives. `user` is for that refusal.
+  /// The same, and it cannot be unloaded while the pointer lives. `user` is for that refusal,
+  /// as in "the camera 'door'". The engine follows a reload, but this `info` does not.
   std::shared_ptr<const ServedModel> pin(const std::string& name, const std::string& user);
 
   /// Those that are loading, ready or have failed. It reads no folder.
   std::vector<ModelEntry> known() const;
-  /// Those and the folder's others.
+  /// Those and the others that can be loaded, by name.
   std::vector<ModelEntry> index() const;
   /// No model is in its first warm-up, and no GPU is lost.
   bool ready() const;
