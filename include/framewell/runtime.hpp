@@ -40,6 +40,11 @@ struct DeviceInfo {
   std::string name;
 };
 
+struct RgbOptions {
+  /// A picture with a longer side is shrunk to this, by averaging, and keeps its shape.
+  std::optional<int> longest_side;
+};
+
 /// Owns the devices and the memory ledger. Copies share it, and every call is safe from any thread.
 /// Engines, sources and frames may outlive it.
 class FRAMEWELL_API Runtime {
@@ -56,7 +61,7 @@ class FRAMEWELL_API Runtime {
   /// A copy in the runtime's own memory: on the frame's GPU, or else on the least loaded one.
   Frame upload(const Frame& frame) const;
   /// The picture as a viewer shows it: packed RGB in host memory.
-  Frame to_rgb(const Frame& frame) const;
+  Frame to_rgb(const Frame& frame, const RgbOptions& options = {}) const;
 
   /// Its GPUs, or else the host.
   std::vector<DeviceInfo> devices() const;

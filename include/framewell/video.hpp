@@ -1,13 +1,16 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <framewell/export.hpp>
 #include <framewell/frame.hpp>
@@ -97,6 +100,35 @@ class FRAMEWELL_API VideoWriter {
   class Impl;
   std::unique_ptr<Impl> impl_;
 };
+
+enum class ImageFormat { jpeg, png };
+
+struct ImageInfo {
+  ImageFormat format = ImageFormat::jpeg;
+  int width = 0;  ///< As stored, before rotation.
+  int height = 0;
+};
+
+struct DecodeOptions {
+  /// A larger picture is refused from its header, with ErrorCode::limit_exceeded.
+  std::optional<std::int64_t> max_pixels;
+};
+
+struct EncodeOptions {
+  ImageFormat format = ImageFormat::jpeg;
+  int quality = 95;  ///< Of a JPEG, from 1 to 100. Below 90, its colour has half the resolution.
+};
+
+/// Reads only the header of a JPEG or PNG, and refuses what decode_image would refuse from that.
+FRAMEWELL_API ImageInfo inspect_image(std::span<const std::byte> image,
+                                      const DecodeOptions& options = {});
+/// The host frame that Runtime::open gives for a file of these bytes, decoded on this thread. Any
+/// format but JPEG and PNG is ErrorCode::unsupported, and a cut or damage ErrorCode::damaged_data.
+FRAMEWELL_API Frame decode_image(std::span<const std::byte> image,
+                                 const DecodeOptions& options = {});
+/// Takes a host RGB frame.
+FRAMEWELL_API std::vector<std::byte> encode_image(const Frame& frame,
+                                                  const EncodeOptions& options = {});
 
 /// Writes a host RGB frame as PNG or JPEG, by the file's extension.
 FRAMEWELL_API void write_image(const std::filesystem::path& path, const Frame& frame);

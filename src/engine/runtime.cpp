@@ -5,6 +5,7 @@
 #include "engine/engine_impl.hpp"
 #include "engine/runtime_impl.hpp"
 #include "video/open.hpp"
+#include "warp/shrink.hpp"
 
 namespace framewell {
 
@@ -32,9 +33,11 @@ Frame Runtime::upload(const Frame& frame) const {
   return impl_->site_for(frame.view().location).transfer.copy(frame);
 }
 
-Frame Runtime::to_rgb(const Frame& frame) const {
+Frame Runtime::to_rgb(const Frame& frame, const RgbOptions& options) const {
   check_not_empty(frame);
-  return framewell::to_rgb(impl_->site_for(frame.view().location).transfer.to_host(frame));
+  const Frame on_host = impl_->site_for(frame.view().location).transfer.to_host(frame);
+  return options.longest_side ? shrink_to_rgb(on_host, *options.longest_side)
+                              : framewell::to_rgb(on_host);
 }
 
 std::vector<DeviceInfo> Runtime::devices() const {
