@@ -1,34 +1,21 @@
 #pragma once
 
+#include <functional>
 #include <memory>
-#include <optional>
-#include <set>
-#include <string>
-#include <vector>
-
-#include <framewell/pipeline.hpp>
 
 #include "server/cameras/events.hpp"
+#include "server/cameras/options.hpp"
 #include "server/models/repository.hpp"
 #include "text/json.hpp"
 
 namespace framewell::server {
 
-struct CamerasOptions {
-  /// A pipeline file's, without its sources. Its models are the repository's of those names.
-  std::optional<PipelineSpec> pipeline;
-  std::string model;  ///< Without a pipeline, for a camera that names none. May be empty.
-  StageSpec stage;    ///< What a camera's stage starts from, if it goes through one model.
-  std::vector<ClipRule> clips;      ///< For the stage of `model`.
-  std::vector<SourceSpec> sources;  ///< The operator's own, which may be files.
-  SourceSpec source_defaults;       ///< For those that clients add.
-  std::set<std::string> schemes{"rtsp", "rtsps"};
-  LogSink log;
-};
-
 /// The server's cameras, and the pipelines that they run in. Safe from any thread.
 class Cameras {
  public:
+  /// Adds members to a camera's object.
+  using Extend = std::function<void(const CameraHealth&, Json&)>;
+
   Cameras(Runtime runtime, Repository& repository, Events& events, CamerasOptions options);
   Cameras(const Cameras&) = delete;
   Cameras& operator=(const Cameras&) = delete;
@@ -43,7 +30,9 @@ class Cameras {
   bool save_clips(const ClipOptions& options);
 
   /// The array that GET /api/cameras gives.
-  Json list(const Health& health) const;
+  Json list(const Health& health, const Extend& extend = {}) const;
+  /// Each counts once, however many see it.
+  std::int64_t previews_made() const;
 
   /// /api/cameras and /api/events.
   void add_routes(Router& router);
