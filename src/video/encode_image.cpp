@@ -39,8 +39,9 @@ std::vector<std::byte> encode_image(const Frame& frame, const EncodeOptions& opt
   const auto encoder = make_encoder(jpeg ? "mjpeg" : "png", jpeg ? yuv : AV_PIX_FMT_RGB24,
                                     frame.width(), frame.height());
   if (jpeg) {
+    // Without the last flag, swscale blends an odd width's last column with what lies past it.
     picture = Scaler().convert(*picture, yuv, frame.width(), frame.height(),
-                               full_chroma ? SWS_POINT | SWS_FULL_CHR_H_INP : SWS_AREA);
+                               (full_chroma ? SWS_POINT : SWS_AREA) | SWS_FULL_CHR_H_INP);
     encoder->color_range = AVCOL_RANGE_JPEG;
     fix_quality(*encoder, quantiser_for(options.quality));
   }
