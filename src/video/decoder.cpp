@@ -44,16 +44,17 @@ std::string describe(const AVCodecContext& codec) {
 
 }  // namespace
 
-Decoder::Decoder(const AVStream& stream, const SourceInfo& info, const Presentation& presentation,
-                 const std::shared_ptr<Device>& gpu, std::function<bool()> cancelled, Log log)
+Decoder::Decoder(const AVCodecParameters& parameters, AVRational time_base, const SourceInfo& info,
+                 const Presentation& presentation, const std::shared_ptr<Device>& gpu,
+                 std::function<bool()> cancelled, Log log)
     : parameters_(own(avcodec_parameters_alloc())),
-      time_base_(stream.time_base),
+      time_base_(time_base),
       info_(info),
       presentation_(presentation),
       log_(std::move(log)),
       gpu_(gpu),
       cancelled_(std::move(cancelled)) {
-  check(avcodec_parameters_copy(parameters_.get(), stream.codecpar), ErrorCode::internal,
+  check(avcodec_parameters_copy(parameters_.get(), &parameters), ErrorCode::internal,
         "setting up the decoder");
   if (gpu) open_on_gpu(gpu);
   if (!codec_) open_on_cpu();
@@ -125,6 +126,8 @@ void Decoder::open(const AVCodec& decoder, bool on_gpu) {
     codec->get_buffer2 = allocate;
     // Or half a JPEG passes for a whole one.
     if (decoder.id == AV_CODEC_ID_MJPEG) codec->err_recognition |= AV_EF_EXPLODE;
+    // Or a PNG whose data stops early does.
+    if (decoder.id == AV_CODEC_ID_PNG) codec->discard_damaged_percentage = 0;
   } else {
     codec->thread_count = std::min(os::core_count(), max_threads);
     // Each frame thread would delay a camera by a frame.
@@ -235,6 +238,7 @@ AVPixelFormat Decoder::choose_format(AVCodecContext* codec, const AVPixelFormat*
 
 int Decoder::allocate(AVCodecContext* codec, AVFrame* picture, int flags) noexcept {
   Decoder& self = *static_cast<Decoder*>(codec->opaque);
+  if (std::int64_t{codec->width} * codec->height > self.most_pixels_) return AVERROR_INVALIDDATA;
   if (self.refuse_size(codec->width, codec->height)) return AVERROR(ERANGE);
   return avcodec_default_get_buffer2(codec, picture, flags);
 }

@@ -24,11 +24,15 @@ struct Decoded {
 class Decoder {
  public:
   /// `gpu` may be null. `info` must outlive it.
-  Decoder(const AVStream& stream, const SourceInfo& info, const Presentation& presentation,
-          const std::shared_ptr<Device>& gpu, std::function<bool()> cancelled, Log log);
+  Decoder(const AVCodecParameters& parameters, AVRational time_base, const SourceInfo& info,
+          const Presentation& presentation, const std::shared_ptr<Device>& gpu,
+          std::function<bool()> cancelled, Log log);
   Decoder(const Decoder&) = delete;
   Decoder& operator=(const Decoder&) = delete;
   ~Decoder();
+
+  /// A still of more pixels is not allocated, and counts as damage.
+  void limit_pixels(std::int64_t most) { most_pixels_ = most; }
 
   /// Only once receive() has given nothing. Null marks the end.
   void send(const AVPacket* packet);
@@ -75,6 +79,7 @@ class Decoder {
   Owned<AVCodecContext> codec_;
   Owned<AVPacket> restart_at_;  ///< Waits while the decoder drains.
   std::int64_t packets_ = 0;
+  std::int64_t most_pixels_ = INT64_MAX;
   bool has_shown_ = false;  ///< A picture has come out since it was opened or flushed.
   bool flushed_ = false;
   bool has_opened_ = false;  ///< NVDEC opens at the first picture.

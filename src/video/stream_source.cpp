@@ -42,7 +42,7 @@ class StreamSource final : public Source {
       feed_.emplace(*demuxer_, options);
       // Probing may already have met the cut in a short file.
       if (!demuxer_->joins_midway() && LogScope::container_failed()) note_damage();
-      decoder_.emplace(demuxer_->stream(), info_,
+      decoder_.emplace(*demuxer_->stream().codecpar, demuxer_->stream().time_base, info_,
                        Presentation{options.matrix, options.range, demuxer_->orientation()},
                        info_.still ? nullptr : gpu, options.cancelled, log_);
       info_.gpu = decoder_->gpu();

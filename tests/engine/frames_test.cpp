@@ -245,6 +245,19 @@ TEST_P(EngineOn, NeitherVerboseLoggingNorDirectLaunchesChangeAResult) {
   EXPECT_EQ(direct.stats().captures, 0);
 }
 
+TEST_P(EngineOn, AnUploadedFrameShrinksAsItDoesOnTheHost) {
+  const Frame noise = noise_frame(40, 30, 1);
+  const Frame frame({.format = PixelFormat::nv12,
+                     .width = 37,
+                     .height = 21,
+                     .planes = {{{noise.view().planes[0].data, 64}}},
+                     .rotation = 90});
+  const Frame expected = runtime_->to_rgb(frame, {.longest_side = 9});
+  const Frame small = runtime_->to_rgb(runtime_->upload(frame), {.longest_side = 9});
+  ASSERT_EQ(std::pair(small.width(), small.height()), std::pair(5, 9));
+  EXPECT_EQ(std::memcmp(small.view().planes[0].data, expected.view().planes[0].data, 5 * 9 * 3), 0);
+}
+
 TEST_P(EngineOn, AnUploadedFrameComesBackAsItWasAndOutlivesTheRuntime) {
   const Frame frame = noise_frame(8, 8, 1);
   const Frame uploaded = runtime_->upload(frame);
