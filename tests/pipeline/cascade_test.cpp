@@ -193,6 +193,20 @@ TEST_F(Cascades, LabelsFollowAReload) {
   expect_dog(5, 1, 3);
 }
 
+TEST_F(Cascades, AGivenEngineIsUsedAndItsReloadsAreFollowed) {
+  start_runtime();
+  ModelSpec& model = spec_.models["finder"];
+  const Engine engine = runtime_->load(finder("{0: 'ant', 1: 'bee'}"), model.options);
+  model = {.path = "absent.onnx", .engine = engine};
+  spec_.stages[0].classes = {"bee"};
+  start_pipeline();
+  EXPECT_THAT(step(1).stages.at(0).result.model->labels, ElementsAre("ant", "bee"));
+  EXPECT_EQ(engine.stats().answered, 1);
+  engine.reload(finder("{0: 'cow', 1: 'bee'}"));
+  EXPECT_THAT(step(2).stages.at(0).result.model->labels, ElementsAre("cow", "bee"));
+  model.engine.reset();
+}
+
 TEST_F(Cascades, ASourcesCorrectionReachesEveryStage) {
   spec_.sources[0].correction.perspective = {{{{0, 0}, {64, 0}, {64, 64}, {0, 64}}}};
   namer_ = [&](const FrameJob& job) { named_ += job.options->correction.empty() ? 0 : 1; };

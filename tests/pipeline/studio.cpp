@@ -91,6 +91,11 @@ std::string Studio::film(int frames) {
 }
 
 void Studio::start(int gpus) {
+  start_runtime(gpus);
+  start_pipeline();
+}
+
+void Studio::start_runtime(int gpus) {
   Hardware hardware{.host = make_host_device(ledger_)};
   for (int ordinal = 0; ordinal < gpus; ++ordinal) {
     const auto& gpu = gpus_.emplace_back(std::make_shared<FakeGpu>(ordinal, ledger_));
@@ -100,7 +105,9 @@ void Studio::start(int gpus) {
   }
   runtime_ = Runtime::Impl::wrap(
       std::make_shared<Runtime::Impl>(RuntimeOptions{}, ledger_, Log(), std::move(hardware)));
+}
 
+void Studio::start_pipeline() {
   PipelineCallbacks callbacks = callbacks_;
   callbacks.on_result = [this](FrameResult result) {
     if (callbacks_.on_result) callbacks_.on_result(result);

@@ -43,7 +43,10 @@ class Studio : public testing::Test {
   std::filesystem::path finder(const std::string& names = "{0: 'cat', 1: 'dog'}");
   /// A video of frames numbered from 1.
   std::string film(int frames);
+  /// Does the next two.
   void start(int gpus = 1);
+  void start_runtime(int gpus = 1);
+  void start_pipeline();
   /// Feeds frames `first` to `last` as fast as it can, at times 1/30 s apart.
   void feed(const std::string& source, int first, int last);
 
