@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <vector>
 
 #include <framewell/video.hpp>
@@ -87,7 +88,7 @@ std::size_t secret_end(std::string_view lower, std::size_t sign) {
 }
 
 /// Where a bare / or @ allows two readings, this hides what either takes for the password.
-std::string hide_secrets(std::string_view rest) {
+std::vector<bool> secret_places(std::string_view rest) {
   std::vector<bool> hidden(rest.size());
   const auto hide = [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < std::min(end, rest.size()); ++i) hidden[i] = true;
@@ -114,6 +115,38 @@ std::string hide_secrets(std::string_view rest) {
       sign = end;
     }
   }
+  return hidden;
+}
+
+/// A proxy's parameter may be a URL with every mark escaped, as in rtsp%3A%2F%2Fu%3Asecret%40cam.
+void hide_within_escaped_urls(std::string_view rest, std::vector<bool>& hidden) {
+  constexpr std::string_view mark = "%3a%2f%2f";
+  const std::string lower = lower_case(rest);
+  for (std::size_t at = lower.find(mark); at != none; at = lower.find(mark, at)) {
+    const std::size_t end = std::min(rest.find('&', at), rest.size());
+    std::string inner;
+    std::vector<std::size_t> starts;
+    for (at += mark.size(); at < end;) {
+      starts.push_back(at);
+      const std::string_view code = rest.substr(at + 1, 2);
+      unsigned char byte = 0;
+      const bool is_escape =
+          rest[at] == '%' &&
+          std::from_chars(code.begin(), code.end(), byte, 16).ptr - code.begin() == 2;
+      inner += is_escape ? static_cast<char>(byte) : rest[at];
+      at += is_escape ? 3 : 1;
+    }
+    starts.push_back(end);
+    const std::vector<bool> secret = secret_places(inner);
+    for (std::size_t i = 0; i < inner.size(); ++i) {
+      for (std::size_t j = starts[i]; secret[i] && j < starts[i + 1]; ++j) hidden[j] = true;
+    }
+  }
+}
+
+std::string hide_secrets(std::string_view rest) {
+  std::vector<bool> hidden = secret_places(rest);
+  hide_within_escaped_urls(rest, hidden);
   std::string shown;
   for (std::size_t i = 0; i < rest.size(); ++i) {
     if (!hidden[i]) shown += rest[i];

@@ -21,6 +21,10 @@ TEST(Passwords, AreTakenOutOfUrls) {
            {"rtsp://cam/user=a_password=se_cret", "rtsp://cam/user=a_password="},
            {"rtsp://cam/user=a_password=se_channel=1cret", "rtsp://cam/user=a_password="},
            {"http://cam/v?token=se_channel=1", "http://cam/v?token="},
+           {"http://proxy/s?src=rtsp%3A%2F%2Fu%3As%2540t%40cam%2Fa%3Fpwd%3Dx%26n%3D1&m=2",
+            "http://proxy/s?src=rtsp%3A%2F%2Fu%40cam%2Fa%3Fpwd%3D%26n%3D1&m=2"},
+           {"http://proxy/s?src=rtsp%3a%2f%2fcam%3a554%2f%",
+            "http://proxy/s?src=rtsp%3a%2f%2fcam%3a554%2f%"},
            {"http://proxy/s?src=rtsp://u:secret@cam/a", "http://proxy/s?src=rtsp://u@cam/a"}}) {
     EXPECT_EQ(without_passwords(url), name);
     EXPECT_EQ(video::url_name(url), name);
