@@ -69,6 +69,11 @@ Frame decode_image(std::span<const std::byte> image, const DecodeOptions& option
   decoder.limit_pixels(std::int64_t{header.width} * header.height);
   decoder.send(packet.get());
   std::optional<Decoded> decoded = decoder.receive();
+  if (decoder.lacked_feature()) {
+    fail(ErrorCode::unsupported,
+         "FFmpeg does not decode this kind of {}; save it again in 8-bit RGB",
+         format_name(header.format));
+  }
   if (!decoded || decoder.take_damage()) {
     fail(ErrorCode::damaged_data, "the {} is damaged{}", format_name(header.format),
          LogScope::detail());

@@ -208,6 +208,7 @@ void Decoder::note(int status) {
   if (status == AVERROR(ENOMEM)) check(status, ErrorCode::out_of_memory, "decoding");
   // FFmpeg gives this for every failed CUDA call, and the stream tells whether the GPU is lost.
   if (status == AVERROR_EXTERNAL && nvdec_) nvdec_->check_device();
+  lacked_feature_ |= status == AVERROR_PATCHWELCOME;
   // The pictures just after a flush may refer to ones before it.
   damaged_ |= has_shown_ || !flushed_;
 }

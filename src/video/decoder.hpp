@@ -45,6 +45,8 @@ class Decoder {
   int gpu() const { return nvdec_ ? gpu_->gpu() : Location::host; }
   /// Whether it has skipped or patched up any data since the last call.
   bool take_damage();
+  /// Whether any of that was for a feature that FFmpeg lacks.
+  bool lacked_feature() const { return lacked_feature_; }
 
  private:
   void open_on_gpu(const std::shared_ptr<Device>& gpu);
@@ -87,6 +89,7 @@ class Decoder {
   bool declined_ = false;    ///< NVDEC did not take the format that the last packet began.
   bool reported_cpu_ = false;
   bool damaged_ = false;
+  bool lacked_feature_ = false;
   int refused_width_ = 0;
   int refused_height_ = 0;
 };

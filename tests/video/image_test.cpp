@@ -160,6 +160,9 @@ TEST_F(Images, NoOtherFormatIsRead) {
   EXPECT_TRUE(refused("", ErrorCode::unsupported, "empty"));
   EXPECT_TRUE(refused(std::string(jpeg).replace(jpeg.find("\xff\xc0"), 2, "\xff\xc9"),
                       ErrorCode::unsupported, "arithmetic"));
+  std::string subsampled = clip("cmyk.jpg");
+  subsampled[subsampled.find("\xff\xc0") + 11] = 0x21;
+  EXPECT_TRUE(refused(subsampled, ErrorCode::unsupported, "this kind of JPEG"));
 }
 
 TEST_F(Images, ACutAtAnyByteIsReported) {
