@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <framewell/result.hpp>
+
+#include "server/protocol/infer_request.hpp"
+
+namespace framewell::server::protocol {
+
+/// What an engine gave for one request, none of it an error.
+struct Answers {
+  bool of_frames = false;
+  std::vector<Result> found;  ///< The head's for each frame, if any of its outputs is wanted.
+  std::vector<Result> raw;    ///< With the model's own outputs: one, or one for each frame.
+};
+
+Response respond(const std::string& model, const Wishes& wishes, const Answers& answers);
+
+}  // namespace framewell::server::protocol

@@ -1,0 +1,212 @@
+"""Loading and unloading models while the server runs."""
+
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+import pytest
+
+import small_models
+from protocol_models import adder, arrays, send
+from serving import eventually, serve
+
+X = np.zeros((3, 2), np.float32)
+
+
+@pytest.fixture
+def folder():
+    Path("secret place/models").mkdir(parents=True)
+    return Path("secret place/models").absolute()
+
+
+@pytest.fixture
+def server(folder):
+    with serve("--model-dir", folder) as running:
+        yield running
+
+
+def change(server, name, verb):
+    return server.post(f"/v2/repository/models/{quote(name, safe='')}/{verb}")
+
+
+def load(server, name):
+    answer = change(server, name, "load")
+    assert answer.status == 200, answer.body
+
+
+def index(server, body=None):
+    entries = server.post("/v2/repository/index", body).json()
+    return {each["name"]: (each["state"], each["reason"]) for each in entries}
+
+
+def amount(server, name="adder"):
+    [value] = set(arrays(send(server, name, "x", X))["y"].flat)
+    return value
+
+
+def replace(path, amount):
+    adder(Path("next.onnx"), amount).replace(path)
+
+
+@contextmanager
+def traffic(ask):
+    """Four clients that ask again and again. The list grows with what they get."""
+    got, enough = [], threading.Event()
+
+    def client():
+        while not enough.is_set():
+            got.append(ask())
+
+    with ThreadPoolExecutor(4) as pool:
+        clients = [pool.submit(client) for _ in range(4)]
+        try:
+            yield got
+        finally:
+            enough.set()
+        for each in clients:
+            each.result()
+
+
+def test_a_model_is_loaded_and_unloaded(server, folder):
+    name = 'a é "1.0"'
+    path = f"/v2/models/{quote(name)}"
+    adder(folder / f"{name}.onnx", 2)
+    assert index(server) == {name: ("UNAVAILABLE", "unloaded")}
+    assert index(server, {"ready": True}) == {}
+    assert change(server, name, "unload").status == 200
+    for _ in range(2):
+        server.get(path).assert_refused(404, name)
+        assert server.get(path + "/ready").json(404)["ready"] is False
+        load(server, name)
+        assert index(server, {"ready": True}) == {name: ("READY", "")}
+        assert server.get(path + "/ready").json() == {"name": name, "ready": True}
+        assert amount(server, quote(name)) == 2
+        assert change(server, name, "unload").status == 200
+    change(server, "absent", "unload").assert_refused(404, "'absent'")
+    server.post("/v2/repository/index", b"{").assert_refused(400, "not JSON")
+
+
+def test_no_name_reaches_outside_the_folder(server, folder):
+    outside = adder(folder.parent / "outside.onnx", 1)
+    beside = folder.with_name("models2")
+    for place in (folder / "inner", folder / "folder.onnx", beside):
+        place.mkdir()
+        adder(place / "deep.onnx", 3)
+    for name in (".hidden.onnx", ".onnx", "bare", "line\n.onnx"):
+        adder(folder / name, 1)
+    (folder / "link.onnx").symlink_to(outside)
+    (folder / "beside.onnx").symlink_to(beside / "deep.onnx")
+    (folder / "loop.onnx").symlink_to("loop.onnx")
+    (folder / "current.onnx").symlink_to("inner/deep.onnx")
+    os.mkfifo(folder / "pipe.onnx")
+
+    names = ["../outside", str(outside.with_suffix("")), "inner/deep", "..\\outside", ".hidden"]
+    names += ["bare", "bare\0", "line\n", "link", "beside", "loop", "pipe", "folder", "a" * 5000]
+    for name in names:
+        change(server, name, "load").assert_refused(404, "in the model folder")
+    assert list(index(server)) == ["current"]
+    load(server, "current")
+    assert amount(server, "current") == 3
+
+    (folder / "current.onnx").unlink()
+    (folder / "current.onnx").symlink_to(outside)
+    change(server, "current", "load").assert_refused(404, "in the model folder")
+    assert amount(server, "current") == 3
+
+
+def test_without_a_folder_only_the_servers_own_models_load():
+    adder(Path("other.onnx"), 1)
+    with serve("--model", adder(Path("adder.onnx"), 1)) as server:
+        change(server, "other", "load").assert_refused(404, "no model folder")
+        assert change(server, "adder", "unload").status == 200
+        assert index(server) == {"adder": ("UNAVAILABLE", "unloaded")}
+        load(server, "adder")
+        assert amount(server) == 1
+
+
+def test_a_failed_load_says_why_but_not_where(server, folder):
+    (folder / "adder.onnx").write_text("not a model")
+    reason = change(server, "adder", "load").json(400)["error"]
+    assert "adder.onnx" in reason
+    assert "secret" not in reason
+    assert index(server) == {"adder": ("UNAVAILABLE", reason)}
+    send(server, "adder", "x", X).assert_refused(404, "failed to load", reason)
+    assert server.get("/v2/health/ready").json() == {"ready": True}
+
+    replace(folder / "adder.onnx", 1)
+    load(server, "adder")
+    assert index(server) == {"adder": ("READY", "")}
+    (folder / "adder.onnx").write_text("not a model")
+    change(server, "adder", "load").assert_refused(400, reason)
+    assert index(server) == {"adder": ("READY", reason)}
+    assert amount(server) == 1
+
+
+def test_no_request_fails_during_reloads(folder, device):
+    replace(folder / "adder.onnx", 0)
+    with serve("--model", folder / "adder.onnx", f"--device={device}") as server:
+
+        def ask():
+            assert server.get("/v2/health/ready").status == 200
+            return amount(server)
+
+        with traffic(ask) as got:
+            for version in range(1, 6):
+                replace(folder / "adder.onnx", version)
+                load(server, "adder")
+                assert amount(server) == version
+                eventually(lambda version=version: version in got)
+
+        small_models.unary(folder / "adder.onnx", "Neg", ["N", 5])
+        load(server, "adder")
+        assert server.get("/v2/models/adder").json()["inputs"][0]["shape"] == [-1, 5]
+
+
+def test_loads_and_unloads_of_one_name_under_traffic_leave_nothing(server, folder):
+    def threads():
+        return len(list(Path(f"/proc/{server.process.pid}/task").iterdir()))
+
+    def ask():
+        answer = send(server, "adder", "x", X)
+        assert answer.status in (404, 503) or (arrays(answer)["y"] == 7).all()
+        return answer.status
+
+    adder(folder / "adder.onnx", 7)
+    load(server, "adder")
+    loaded = threads()
+    with traffic(ask) as got, ThreadPoolExecutor(3) as operators:
+        eventually(lambda: 200 in got)
+        answers = operators.map(lambda verb: change(server, "adder", verb), ["unload", "load"] * 15)
+        assert {answer.status for answer in answers} == {200}
+        assert change(server, "adder", "unload").status == 200
+        accounts = server.get("/api/status").json()["memory"]["accounts"]
+        assert not [each for each in accounts if each["owner"] == "adder" and each["bytes"]]
+        assert threads() < loaded
+
+
+def test_the_server_is_live_but_not_ready_while_a_model_loads(folder):
+    """The load waits for its labels, which come through a pipe."""
+    os.mkfifo("labels")
+    small_models.detector(folder / "detector.onnx")
+    with serve("--model-dir", folder, "--labels=labels") as server, ThreadPoolExecutor(1) as pool:
+        loading = pool.submit(load, server, "detector")
+        with Path("labels").open("w") as labels:
+            server.get("/v2/health/ready").assert_refused(503, "warming up")
+            server.get("/v2/models/detector/ready").assert_refused(503, "still loading")
+            send(server, "detector", "x", X).assert_refused(503, "still loading")
+            assert server.get("/v2/health/live").json() == {"live": True}
+            assert index(server) == {"detector": ("LOADING", "")}
+            labels.write("a\nb\nc\n")
+        loading.result()
+        assert server.get("/v2/health/ready").status == 200
+
+
+def test_a_model_that_a_source_uses_stays(detector, video):
+    with serve("--model", detector, "--loop", "--realtime", video) as server:
+        change(server, "detector", "unload").assert_refused(409, "in use by")
+        load(server, "detector")
+        change(server, "detector", "unload").assert_refused(409, "in use by")
