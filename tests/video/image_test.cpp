@@ -123,8 +123,8 @@ TEST_F(Images, FollowEveryExifOrientationInEitherByteOrder) {
 
 // FFmpeg would visit these tags 5,000 cubed times.
 TEST_F(Images, ExifTagsThatPointAtEachOtherAreNotFollowed) {
-  std::string tiff = "MM\0*\0\0\0\x08"s + big_endian(5000, 2);
-  for (int tag = 0; tag < 5000; ++tag) tiff += "\x87\x69\0\4\0\0\0\1\0\0\0\x08"s;
+  std::string tiff = "II*\0\x08\0\0\0\x88\x13"s;
+  for (int tag = 0; tag < 5000; ++tag) tiff += "\x69\x87\4\0\1\0\0\0\x08\0\0\0"s;
   EXPECT_EQ(decoded(with_segment(jpeg, '\xe1', "Exif\0\0"s + tiff)).width(), 21);
 }
 
