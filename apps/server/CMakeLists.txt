@@ -6,10 +6,10 @@ file(GLOB http CONFIGURE_DEPENDS http/*.cpp)
 add_library(framewell_http STATIC ${http})
 target_include_directories(framewell_http
                            PUBLIC "${PROJECT_SOURCE_DIR}/apps" "${PROJECT_SOURCE_DIR}/include")
-target_link_libraries(framewell_http PUBLIC framewell_text PRIVATE framewell_boost Threads::Threads)
+target_link_libraries(framewell_http PUBLIC framewell_text framewell::framewell
+                      PRIVATE framewell_boost Threads::Threads ZLIB::ZLIB)
 
 file(GLOB_RECURSE parts CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM parts ${http})
 add_library(framewell_server STATIC ${parts})
-target_link_libraries(framewell_server PUBLIC framewell_http framewell::framewell
-                      PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_link_libraries(framewell_server PUBLIC framewell_http PRIVATE nlohmann_json::nlohmann_json)

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 import media
-import small_models
 from installed import BUILD, ROOT, build_with_cmake, run
 
 
@@ -20,11 +19,6 @@ def prefix(tmp_path_factory):
 def cpp_examples(prefix, tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
     return build_with_cmake(shutil.copytree(ROOT / "examples/cpp", folder / "cpp"), prefix, folder)
-
-
-@pytest.fixture
-def detector():
-    return small_models.detector(Path("detector.onnx"))
 
 
 @pytest.fixture
