@@ -11,7 +11,7 @@ file(GLOB_RECURSE commands CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM commands ${base})
 list(FILTER commands EXCLUDE REGEX "/(main|module)\\.cpp$")
 add_library(framewell_commands STATIC ${commands})
-target_link_libraries(framewell_commands PUBLIC framewell_cli_base framewell::framewell
+target_link_libraries(framewell_commands PUBLIC framewell_cli_base framewell_server
                       PRIVATE framewell_nifti PkgConfig::FFMPEG PkgConfig::XXHASH PNG::PNG ZLIB::ZLIB)
 
 add_library(framewell_all_commands MODULE module.cpp)

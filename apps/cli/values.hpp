@@ -15,6 +15,8 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 
 std::int64_t parse_integer(std::string_view text, std::int64_t least, std::int64_t most);
 float parse_number(std::string_view text, float least, float most);
+/// As in 6GiB. A bare number would leave the unit to a guess, so only 0 may be one.
+std::int64_t parse_bytes(std::string_view text);
 /// WxH, or one side of a square. It needs the library, so the monitor's commands cannot use it.
 Size parse_size(std::string_view text);
 

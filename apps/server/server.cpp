@@ -1,1 +1,35 @@
+#include "server/server.hpp"
+
 #include "server/page/routes.hpp"
+#include "server/pictures/routes.hpp"
+#include "server/protocol/routes.hpp"
+#include "server/reports/routes.hpp"
+
+namespace framewell::server {
+
+Server::Server(const Runtime& runtime, Listener& listener, Events& events,
+               const ServerOptions& options)
+    : listener_(listener),
+      models_(runtime, options.models),
+      cameras_(runtime, models_, events, options.cameras) {
+  for (const auto& [name, model] : options.models.models) first_models_.push_back(name);
+  Router router;
+  cameras_.add_routes(router);
+  listener_.start(std::move(router));
+}
+
+Server::~Server() { stop(); }
+
+void Server::start() {
+  for (const std::string& name : first_models_) models_.load(name);
+  cameras_.start();
+}
+
+void Server::stop() {
+  models_.cancel_loads();
+  // First, so that those who listen get the cameras' last results.
+  cameras_.stop();
+  listener_.stop();
+}
+
+}  // namespace framewell::server

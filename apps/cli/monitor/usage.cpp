@@ -1,6 +1,3 @@
-#include <charconv>
-#include <cmath>
-
 #include "cli/monitor/commands.hpp"
 #include "cli/shared_flags.hpp"
 
@@ -17,32 +14,6 @@ Flag interval_flag(MonitorOptions& options) {
           [&options](const std::string& text) {
             options.interval = Seconds(parse_number(text, 0.01F, 86'400));
           }};
-}
-
-/// The bytes in a unit, given in lower case. A lone G is a GiB, as for Docker and Slurm.
-std::optional<double> unit_size(std::string_view unit) {
-  if (unit == "b") return 1;
-  const std::size_t prefix = std::string_view("kmgt").find(unit.substr(0, 1));
-  if (unit.empty() || prefix == std::string_view::npos) return std::nullopt;
-  unit.remove_prefix(1);
-  if (unit == "b") return std::pow(1000, prefix + 1);
-  if (unit.empty() || unit == "i" || unit == "ib") return std::pow(1024, prefix + 1);
-  return std::nullopt;
-}
-
-/// A bare number would leave the unit to a guess, unless it is 0.
-std::int64_t parse_bytes(std::string_view text) {
-  std::string word;
-  for (const unsigned char c : text) word += static_cast<char>(std::tolower(c));
-  double number = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  std::string unit(end);
-  std::erase(unit, ' ');
-  const std::optional<double> size = number == 0 && unit.empty() ? 1 : unit_size(unit);
-  if (error == std::errc() && size && number >= 0 && number * *size < 0x1p60) {
-    return static_cast<std::int64_t>(std::ceil(number * *size));
-  }
-  refuse("expected an amount with its unit, such as 6GiB, 512MiB or 1.5GB");
 }
 
 }  // namespace

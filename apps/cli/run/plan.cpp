@@ -16,6 +16,9 @@
 namespace framewell::cli {
 namespace {
 
+constexpr std::string_view no_model =
+    "give a pipeline file that ends in .toml first, or --model FILE; see --help";
+
 bool has_extension(const std::filesystem::path& path, const char* extension) {
   return strcasecmp(path.extension().c_str(), extension) == 0;
 }
@@ -112,6 +115,7 @@ PipelineFile from_flags(const RunOptions& options) {
       refuse("--model cannot go with the pipeline file {}, which names its own", source);
   }
   check_lens_flags(options.source.correction);
+  if (options.model_path.empty()) return {options.runtime, {}, options.source};
   StageSpec stage = options.stage;
   stage.model = options.model_path.stem();
   if (stage.model.empty()) refuse("--model {} is not a file", options.model_path.string());
@@ -157,24 +161,21 @@ void refuse_idle_flags(const Plan& plan, const RunOptions& options) {
 
 }  // namespace
 
-Plan plan_run(const RunOptions& options, Console& console) {
-  const bool has_file = options.model_path.empty();
-  if (has_file && (options.sources.empty() || !has_extension(options.sources[0], ".toml"))) {
-    refuse(
-        "give a pipeline file that ends in .toml first, or --model FILE; see `framewell run "
-        "--help`");
-  }
+Plan plan_work(const RunOptions& options, Console& console) {
+  const bool has_file = options.model_path.empty() && !options.sources.empty();
+  if (has_file && !has_extension(options.sources[0], ".toml")) refuse("{}", no_model);
   PipelineFile file =
       has_file ? from_file(options.sources[0], options, console) : from_flags(options);
-  Plan plan{.file = has_file ? options.sources[0] : "", .runtime = file.runtime};
+  Plan plan{.file = has_file ? options.sources[0] : "",
+            .runtime = file.runtime,
+            .source_defaults = file.source_defaults};
+  lay_over(backend_flags(plan.other_models), options);
   plan.runtime.log_level = options.log_level;
   plan.signalled = options.rule.clip;
   plan.signalled.name = "signal";
 
   const std::size_t count =
       file.pipeline.sources.size() + options.sources.size() - (has_file ? 1 : 0);
-  if (count == 0)
-    refuse("there is no source; add a SOURCE to the command: a video, an image, a folder or a URL");
   if (count > limits::sources) {
     fail(ErrorCode::limit_exceeded,
          "there are {} sources, and the limit is {}; a folder of images counts as one", count,
@@ -198,6 +199,14 @@ Plan plan_run(const RunOptions& options, Console& console) {
     add(source, redacted(source.location));
   }
   plan.pipeline = std::move(file.pipeline);
+  return plan;
+}
+
+Plan plan_run(const RunOptions& options, Console& console) {
+  if (options.model_path.empty() && options.sources.empty()) refuse("{}", no_model);
+  Plan plan = plan_work(options, console);
+  if (plan.sources.empty())
+    refuse("there is no source; add a SOURCE to the command: a video, an image, a folder or a URL");
   refuse_idle_flags(plan, options);
   return plan;
 }

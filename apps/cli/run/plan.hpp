@@ -22,9 +22,14 @@ struct Plan {
   RuntimeOptions runtime;
   PipelineSpec pipeline;  ///< Without its sources, which start once the outputs are open.
   std::vector<PlannedSource> sources;
-  ClipOptions signalled;  ///< What SIGUSR1 saves.
+  ClipOptions signalled;       ///< What SIGUSR1 saves.
+  SourceSpec source_defaults;  ///< For cameras that come later.
+  ModelOptions other_models;   ///< The flags that suit any model.
 };
 
+/// It may have no source, and then needs no model.
+Plan plan_work(const RunOptions& options, Console& console);
+/// Also refuses flags that none of its sources heeds, as no more will come.
 Plan plan_run(const RunOptions& options, Console& console);
 
 }  // namespace framewell::cli

@@ -1,12 +1,9 @@
 #include "cli/run/run.hpp"
 
-#include <malloc.h>
-#include <sys/resource.h>
-
 #include <algorithm>
 
 #include "cli/commands.hpp"
-#include "cli/load.hpp"
+#include "cli/run/process.hpp"
 #include "cli/run/recorder.hpp"
 #include "cli/run/signals.hpp"
 #include "cli/run/summary.hpp"
@@ -17,31 +14,10 @@
 namespace framewell::cli {
 namespace {
 
-// For the standard streams, the model and the GPU's driver.
-constexpr rlim_t other_open_files = 64;
-
-// The usual soft limit of 1,024 descriptors is too few for as many sources.
-void allow_open_files(const Plan& plan, const RunOptions& options) {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  const rlim_t each = 1 + (options.annotate.empty() ? 0 : 1) +
-                      (options.save_input.empty() ? 0 : 1) + (plan.pipeline.clips.empty() ? 0 : 1);
-  const rlim_t needed = other_open_files + each * plan.sources.size();
-  if (needed > limit.rlim_max) {
-    fail(ErrorCode::limit_exceeded,
-         "this run may need {} open files, and the system allows {}; raise `ulimit -n`, or give "
-         "fewer sources",
-         needed, limit.rlim_max);
-  }
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-// An NVDEC decoder takes some 32 MB of heap on its source's thread. By default glibc keeps that
-// in each thread's arena once it is freed, which looks like a leak as cameras come and go.
-void give_freed_heap_back() {
-  mallopt(M_MMAP_THRESHOLD, 8 << 20);
-  mallopt(M_TRIM_THRESHOLD, 128 << 10);
+std::uint64_t open_files_for(const Plan& plan, const RunOptions& options) {
+  const int each = 1 + (options.annotate.empty() ? 0 : 1) + (options.save_input.empty() ? 0 : 1) +
+                   (plan.pipeline.clips.empty() ? 0 : 1);
+  return each * plan.sources.size();
 }
 
 void warn_of_unasked_raw(const Plan& plan, const Pipeline& pipeline, Console& console) {
@@ -110,15 +86,9 @@ ExitStatus run_command(const RunOptions& options, Console& console) {
   catch_hangups();
   catch_clip_requests();
   Plan plan = plan_run(options, console);
-  allow_open_files(plan, options);
-  std::vector<ModelOptions> models;
-  for (auto& [name, model] : plan.pipeline.models) {
-    show_warmup(model.options, console);
-    models.push_back(model.options);
-  }
+  allow_open_files(open_files_for(plan, options), "give fewer sources");
   const Stopwatch starting;
-  const Runtime runtime = start_runtime(plan.runtime, models, console);
-  if (runtime.devices().front().gpu != Location::host) give_freed_heap_back();
+  const Runtime runtime = start_planned_runtime(plan, console);
   return run_plan(plan, options, runtime, starting.seconds(), console);
 }
 

@@ -139,21 +139,24 @@ FlagGroup correction_flags(Correction& correction) {
   return group;
 }
 
+std::vector<FlagGroup> with_work_flags(std::vector<FlagGroup> groups, RunOptions& options) {
+  groups.insert(groups.end(),
+                {stage_flags(options.stage, options.classes), source_flags(options.source),
+                 all_replay_flags(options), correction_flags(options.source.correction),
+                 vision_flags(options.model), runtime_flags(options.runtime),
+                 backend_flags(options.model), message_flags(options)});
+  for (FlagGroup& group : groups) remember_given(group, options);
+  return groups;
+}
+
 Usage usage_of(RunOptions& options) {
-  Usage usage{
-      "run",
-      "Run videos, images and cameras through a model or a pipeline, into JSON Lines",
-      {main_flags(options), stage_flags(options.stage, options.classes),
-       source_flags(options.source), all_replay_flags(options),
-       correction_flags(options.source.correction), vision_flags(options.model),
-       runtime_flags(options.runtime), backend_flags(options.model), message_flags(options)},
-      "  framewell run --model yolo.onnx --conf 0.6 door.mp4 photos/\n"
-      "  framewell run --model yolo.onnx --classes person,car --track rtsp://cam/1\n"
-      "  framewell run --model yolo.onnx --frames 100 --annotate drawn/ door.mp4\n"
-      "  framewell run --model yolo.onnx --replay 10 --clip-classes person rtsp://cam/1\n"
-      "  framewell run site.toml --device cuda:0,1 --out seen.jsonl"};
-  for (FlagGroup& group : usage.groups) remember_given(group, options);
-  return usage;
+  return {"run", "Run videos, images and cameras through a model or a pipeline, into JSON Lines",
+          with_work_flags({main_flags(options)}, options),
+          "  framewell run --model yolo.onnx --conf 0.6 door.mp4 photos/\n"
+          "  framewell run --model yolo.onnx --classes person,car --track rtsp://cam/1\n"
+          "  framewell run --model yolo.onnx --frames 100 --annotate drawn/ door.mp4\n"
+          "  framewell run --model yolo.onnx --replay 10 --clip-classes person rtsp://cam/1\n"
+          "  framewell run site.toml --device cuda:0,1 --out seen.jsonl"};
 }
 
 }  // namespace framewell::cli

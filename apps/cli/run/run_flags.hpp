@@ -18,4 +18,7 @@ FlagGroup stage_flags(StageSpec& stage, std::vector<std::string>& classes);
 FlagGroup rule_flags(ClipRule& rule, std::vector<std::string>& classes);
 FlagGroup correction_flags(Correction& correction);
 
+/// A command's own groups, and then all of those.
+std::vector<FlagGroup> with_work_flags(std::vector<FlagGroup> groups, RunOptions& options);
+
 }  // namespace framewell::cli

@@ -1,9 +1,7 @@
 #include "cli/run/supervise.hpp"
 
-#include <cstdlib>
-#include <thread>
-
 #include "cli/run/health_line.hpp"
+#include "cli/run/process.hpp"
 #include "cli/run/reloader.hpp"
 #include "cli/run/signals.hpp"
 #include "cli/run/summary.hpp"
@@ -14,8 +12,6 @@ namespace {
 
 constexpr std::chrono::milliseconds look_interval{100};
 constexpr double usual_health_seconds = 10;
-/// For videos to be closed after the GPU is lost.
-constexpr std::chrono::seconds last_seconds{3};
 
 class HealthLog {
  public:
@@ -36,23 +32,6 @@ class HealthLog {
   Health last_;
   Stopwatch watch_;
 };
-
-Error loss_of(const Runtime& runtime) {
-  std::string why = "a GPU was lost";
-  for (const DeviceHealth& device : runtime.health().devices) {
-    if (!device.lost.empty()) why = device.lost;
-  }
-  return {ErrorCode::device_lost, why};
-}
-
-/// A dead driver, a stuck reader or a reload can hold up any wait, and a supervisor must not be.
-/// The thread is detached, so that it also bounds the destructors.
-void exit_soon() {
-  std::thread([] {
-    std::this_thread::sleep_for(last_seconds);
-    std::_Exit(static_cast<int>(ExitStatus::gpu_lost));
-  }).detach();
-}
 
 void save_clips(const Plan& plan, Pipeline& pipeline, Console& console) {
   bool any = false;
