@@ -14,6 +14,8 @@ Server::Server(const Runtime& runtime, Listener& listener, Events& events,
       cameras_(runtime, models_, events, options.cameras) {
   for (const auto& [name, model] : options.models.models) first_models_.push_back(name);
   Router router;
+  add_protocol_routes(router, runtime, models_, options.request, options.max_pixels);
+  add_picture_routes(router, models_, options.request, options.max_pixels);
   cameras_.add_routes(router);
   listener_.start(std::move(router));
 }
