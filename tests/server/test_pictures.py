@@ -120,11 +120,12 @@ def test_a_query_picks_what_is_reported(server, jpeg, query, labels):
         (f"{DETECT}?cnof=0.5", 400, "'conf'"),
         (f"{DETECT}?conf=0.5&conf=0.6", 400, "conf is given twice"),
         (f"{DETECT}?priority=1", 400, "at most 0"),
+        (f"{DETECT}?class=cat", 400, "use classes"),
         (f"{DETECT}?classes=cow", 400, "no class 'cow'"),
         (f"{DETECT}?classes=3", 400, "from 0 to 2"),
         (f"{DETECT}?classes=", 400, "no class ''"),
         (f"{MEASURE}?classes=0", 400, "no classes"),
-        ("/api/models/relu/picture", 400, "relu"),
+        ("/api/models/relu/picture", 400, "not an image"),
         ("/api/models/absent/picture", 404, "absent"),
     ],
 )

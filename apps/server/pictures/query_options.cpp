@@ -59,6 +59,8 @@ RequestOptions options_in_query(const std::multimap<std::string, std::string>& q
       add_class_list(value, model, classes);
       continue;
     }
+    // set_option's advice would list every option but that one.
+    if (key == "class") refuse(Status::bad_request, "there is no option class; use classes");
     if (query.count(key) > 1) refuse(Status::bad_request, "{} is given twice", key);
     try {
       set_option(options, key, value);
