@@ -12,22 +12,15 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from rows import Row, print_table
 
 CALLERS, REPLAY_CAMERAS, CAMERA_RATE, SOAK_FRAMES = 64, 64, 30, 1_000_000
 MEBIBYTE = 1 << 20
 # Libraries fill their caches in the first rounds.
 SETTLING_ROUNDS = 3
-
-
-@dataclass
-class Row:
-    work: str
-    measured: str
-    target: str
-    met: bool
 
 
 class Bench:
@@ -160,25 +153,22 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def measure(bench: Bench, name: str) -> Row:
+    try:
+        return ROWS[name](bench)
+    except subprocess.CalledProcessError as failure:
+        return Row(name, f"failed with status {failure.returncode}", "", met=False)
+
+
 def main() -> int:
     args = parse_arguments()
-    print("| work | measured | target | met |\n| --- | --- | --- | --- |", flush=True)
-    status = 0
     with tempfile.TemporaryDirectory() as scratch:
         if args.model is None:
             import networks
 
             args.model = networks.export("yolov8n", Path(scratch))
         bench = Bench(args.programs, args.model, args.clips, args.seconds)
-        for name in args.rows:
-            try:
-                row = ROWS[name](bench)
-            except subprocess.CalledProcessError as failure:
-                row = Row(name, f"failed with status {failure.returncode}", "", met=False)
-            cells = row.work, row.measured, row.target, "yes" if row.met else "NO"
-            print("|", " | ".join(cells), "|", flush=True)
-            status |= not row.met
-    return status
+        return print_table(measure(bench, name) for name in args.rows)
 
 
 if __name__ == "__main__":
