@@ -16,7 +16,8 @@ function(framewell_embed output pattern)
   file(CONFIGURE OUTPUT ${output} CONTENT "${table}")
 endfunction()
 
-foreach(folder support ${host_folders} codec/file engine/interpreted pipeline/file cli conformance)
+foreach(folder support ${host_folders} codec/file engine/interpreted pipeline/file cli server
+        conformance)
   add_subdirectory(${folder})
 endforeach()
 if(FRAMEWELL_CUDA)

@@ -30,11 +30,11 @@ struct Answer {
 
 std::string request_for(const std::string& model) {
   const std::vector<std::uint8_t> pixels = request_pixels();
-  const std::string json = fmt::format(
-      R"({{"inputs":[{{"name":"frames","datatype":"UINT8","shape":[{0},{1},{1},3],)"
-      R"("parameters":{{"binary_data_size":{2}}}}}],"outputs":[{{"name":"scores"}},)"
-      R"({{"name":"classes"}}],"parameters":{{"binary_data_output":true}}}})",
-      request_frames, frame_side, pixels.size());
+  const std::string json =
+      fmt::format(R"({{"inputs":[{{"name":"frames","datatype":"UINT8","shape":[{0},{1},{1},3],)"
+                  R"("parameters":{{"binary_data_size":{2}}}}}],"outputs":[{{"name":"scores"}},)"
+                  R"({{"name":"classes"}}],"parameters":{{"binary_data_output":true}}}})",
+                  request_frames, frame_side, pixels.size());
   return fmt::format(
              "POST /v2/models/{}/infer HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n"
              "Inference-Header-Content-Length: {}\r\n\r\n{}",

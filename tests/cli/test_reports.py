@@ -14,7 +14,7 @@ def test_version() -> None:
     assert re.fullmatch(r"framewell \d+\.\d+\.\d+\n", framewell("--version").succeeded().out)
 
 
-@pytest.mark.parametrize("name", ["run", "infer", "inspect", "check", "bench"])
+@pytest.mark.parametrize("name", ["run", "serve", "infer", "inspect", "check", "bench"])
 def test_help_has_examples_that_use_its_own_flags(name: str) -> None:
     assert f"\n  {name} " in framewell("--help").succeeded().out
     flags, examples = framewell(name, "--help").succeeded().out.split("Examples:")

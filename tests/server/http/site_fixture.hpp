@@ -35,10 +35,11 @@ class Http : public testing::Test {
       throw Error(ErrorCode::queue_full, "rtsp://me:secret@camera is busy");
     });
     router.add({"GET", "/forgets", Lane::report, [](const Request&, const Reply&) {}});
-    router.add({"POST", "/keeps", Lane::inference, [this](const Request& given, const Reply& reply) {
-                  const std::lock_guard lock(mutex_);
-                  kept_.emplace_back(given.body, reply);
-                }});
+    router.add(
+        {"POST", "/keeps", Lane::inference, [this](const Request& given, const Reply& reply) {
+           const std::lock_guard lock(mutex_);
+           kept_.emplace_back(given.body, reply);
+         }});
     router.add({"GET", "/events", Lane::at_once, [this](const Request&, const Reply& reply) {
                   const std::lock_guard lock(mutex_);
                   streams_.push_back(reply.stream([this] { ++closed_streams; }));
