@@ -45,16 +45,15 @@ def test_sigterm_finishes_a_request_that_has_begun():
         assert server.process.wait(PATIENCE) == 0
 
 
-def test_sigterm_during_the_first_load_ends_it_cleanly():
-    contents = unary("Neg").read_bytes()
-    os.mkfifo("slow.onnx")
-    with serve("--model=slow.onnx", wait=False) as server:
+def test_sigterm_during_the_first_load_ends_it_cleanly(detector):
+    os.mkfifo("labels")
+    with serve("--model", detector, "--labels=labels", wait=False) as server:
         assert server.get("/v2/health/live").status == 200
         assert server.get("/v2/health/ready").status == 503
-        with Path("slow.onnx").open("wb") as pipe:
+        with Path("labels").open("w") as pipe:
             server.process.terminate()
             server.wait_for_log("Finishing")
-            pipe.write(contents)
+            pipe.write("a\nb\nc\n")
         assert server.process.wait(PATIENCE) == 0
     assert "error" not in server.log
 
@@ -102,6 +101,7 @@ def test_a_model_that_cannot_load_ends_it():
         (["-m", "a/m.onnx", "-m", "b/m.onnx"], "named 'm'"),
         (["--model-dir=absent"], "not a folder"),
         (["--host", socket.gethostname() + ".example"], "give an address"),
+        (["--model-dir=.", "--classes=person"], "need --model"),
         (["--port=65536"], "65535"),
         (["--max-body=64"], "unit"),
         (["--max-body=1GiB"], "--body-memory"),

@@ -115,7 +115,13 @@ PipelineFile from_flags(const RunOptions& options) {
       refuse("--model cannot go with the pipeline file {}, which names its own", source);
   }
   check_lens_flags(options.source.correction);
-  if (options.model_path.empty()) return {options.runtime, {}, options.source};
+  RunOptions unused;
+  const bool has_rule = is_given(rule_flags(unused.rule, unused.clip_classes), options);
+  if (options.model_path.empty()) {
+    if (has_rule || !options.classes.empty())
+      refuse("--classes, --clip-classes and --clip-conf need --model");
+    return {options.runtime, {}, options.source};
+  }
   StageSpec stage = options.stage;
   stage.model = options.model_path.stem();
   if (stage.model.empty()) refuse("--model {} is not a file", options.model_path.string());
@@ -125,8 +131,7 @@ PipelineFile from_flags(const RunOptions& options) {
       options.runtime,
       {.models = {{stage.model, {options.model_path, options.model}}}, .stages = {stage}},
       options.source};
-  RunOptions unused;
-  if (is_given(rule_flags(unused.rule, unused.clip_classes), options)) add_rule(options, file);
+  if (has_rule) add_rule(options, file);
   return file;
 }
 

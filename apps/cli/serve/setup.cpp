@@ -56,6 +56,7 @@ Plan plan_serving(const ServeOptions& options, Console& console) {
     refuse("--model-dir {} is not a folder", options.model_folder.string());
   Plan plan = plan_work(options, console);
   auto& models = plan.pipeline.models;
+  if (models.empty()) plan.other_models = options.model;
   for (const std::filesystem::path& path : options.more_models) {
     if (!models.try_emplace(path.stem(), path, options.model).second)
       refuse("two models would be named '{}'; rename one's file", path.stem().string());
