@@ -1,5 +1,6 @@
 """Starts `framewell serve` on a free port of loopback, and calls it."""
 
+import fcntl
 import http.client
 import json
 import re
@@ -10,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from program import BINARY, strict_json
@@ -25,6 +27,16 @@ def eventually(look: Callable[[], Any]) -> Any:
         assert time.monotonic() < end, "it never came about"
         time.sleep(0.02)
     return value
+
+
+@contextmanager
+def held_back(path: Path) -> Iterator[None]:
+    """Makes whoever opens the file wait, by a lease that the kernel honours for 45 s."""
+    handler = signal.signal(signal.SIGIO, signal.SIG_IGN)
+    with path.open("r+b") as file:
+        fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+        yield
+    signal.signal(signal.SIGIO, handler)
 
 
 @dataclass

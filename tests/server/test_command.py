@@ -1,17 +1,17 @@
 import json
-import os
 import re
 import shutil
 import signal
 import socket
 import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 import small_models
 from program import BINARY, framewell
-from serving import PATIENCE, eventually, serve
+from serving import PATIENCE, eventually, held_back, serve
 
 REQUEST = {"inputs": [{"name": "x", "datatype": "FP32", "shape": [1, 2], "data": [-1, 2]}]}
 
@@ -46,15 +46,15 @@ def test_sigterm_finishes_a_request_that_has_begun():
 
 
 def test_sigterm_during_the_first_load_ends_it_cleanly(detector):
-    os.mkfifo("labels")
-    with serve("--model", detector, "--labels=labels", wait=False) as server:
-        assert server.get("/v2/health/live").status == 200
-        assert server.get("/v2/health/ready").status == 503
-        with Path("labels").open("w") as pipe:
+    with ExitStack() as hold:
+        hold.enter_context(held_back(detector))
+        with serve("--model", detector, wait=False) as server:
+            assert server.get("/v2/health/live").status == 200
+            assert server.get("/v2/health/ready").status == 503
             server.process.terminate()
             server.wait_for_log("Finishing")
-            pipe.write("a\nb\nc\n")
-        assert server.process.wait(PATIENCE) == 0
+            hold.close()
+            assert server.process.wait(PATIENCE) == 0
     assert "error" not in server.log
 
 
