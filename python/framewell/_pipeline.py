@@ -67,6 +67,18 @@ def source_specs(sources: Sources) -> list[dict[str, Any]]:
     return [source_spec(source) for source in (sources if several else [sources])]  # type: ignore
 
 
+def model_spec(model: PathLike | ModelSpec) -> ModelSpec:
+    return model if isinstance(model, Mapping) else {"path": model}
+
+
+def stages_of(models: Mapping[str, object], stages: Iterable[StageSpec] | None) -> list[StageSpec]:
+    if not isinstance(models, Mapping):
+        raise TypeError('models are given by name, as in {"people": "yolo.onnx"}')
+    if isinstance(stages, Mapping):
+        raise TypeError("a StageSpec goes in a list")
+    return [StageSpec(model=name) for name in models] if stages is None else list(stages)
+
+
 def stage_spec(stage: StageSpec) -> dict[str, Any]:
     numbers, names = split_classes(stage.get("classes"))
     return {**stage, "classes": numbers, "class_names": names}
@@ -76,8 +88,9 @@ class Pipeline(Resource):
     """Takes many sources through models. Iterate over it for the results, until all have ended.
 
     `models` and `sources` map names to paths or specs; sources may also be a list, and None is one
-    that you feed. Without `stages`, each model runs on whole frames. Every frame of a file is
-    answered, so a slow loop holds it back. Of a camera the newest is, in fair shares.
+    that you feed. A model may also be an Engine of this runtime, whose batches it then shares.
+    Without `stages`, each model runs on whole frames. Every frame of a file is answered, so a slow
+    loop holds it back. Of a camera the newest is, in fair shares.
 
     Without `on_error`, a source's errors are logged, and the iteration ends by raising that of one
     which never opened. A stage's failure is in its result's `error`.
@@ -88,24 +101,21 @@ class Pipeline(Resource):
     def __init__(
         self,
         runtime: Runtime,
-        models: Mapping[str, PathLike | ModelSpec],
+        models: Mapping[str, PathLike | ModelSpec | Engine],
         sources: Sources = (),
         stages: Iterable[StageSpec] | None = None,
         *,
         clips: Iterable[ClipRule] = (),
         **callbacks: Unpack[PipelineCallbacks],
     ) -> None:
-        if not isinstance(models, Mapping):
-            raise TypeError('models are given by name, as in {"people": "yolo.onnx"}')
-        if isinstance(stages, Mapping):
-            raise TypeError("a StageSpec goes in a list")
-        stages = [StageSpec(model=name) for name in models] if stages is None else stages
+        stages = stages_of(models, stages)
+        engines = {n: m._handle for n, m in models.items() if isinstance(m, Engine)}
         parts = {
-            "models": {n: m if isinstance(m, Mapping) else {"path": m} for n, m in models.items()},
+            "models": {n: model_spec(m) for n, m in models.items() if not isinstance(m, Engine)},
             "stages": [stage_spec(stage) for stage in stages],
             "clips": list(clips),
         }
-        self._start(runtime, None, parts, sources, callbacks)
+        self._start(runtime, None, parts, engines, sources, callbacks)
 
     @classmethod
     def from_file(
@@ -122,7 +132,7 @@ class Pipeline(Resource):
         runtime = Runtime.__new__(Runtime)
         runtime._start(devices or its_devices, {}, on_event, file)
         pipeline = cls.__new__(cls)
-        pipeline._start(runtime, file, {}, sources, callbacks)
+        pipeline._start(runtime, file, {}, {}, sources, callbacks)
         pipeline._owns_runtime = True
         return pipeline
 
@@ -131,13 +141,14 @@ class Pipeline(Resource):
         runtime: Runtime,
         file: _native.Handle | None,
         parts: dict[str, Any],
+        engines: dict[str, _native.Handle],
         sources: Sources,
         callbacks: PipelineCallbacks,
     ) -> None:
         for name in callbacks.keys() - PipelineCallbacks.__optional_keys__:
             raise TypeError(f"there is no option {name!r}")
         specs = source_specs(sources)
-        handle = Progress().wait_for(_native.pipeline, runtime._handle, file, parts, specs)
+        handle = Progress().wait_for(_native.pipeline, runtime._handle, file, parts, engines, specs)
         super().__init__(handle, runtime)
         self.runtime = runtime
         self._owns_runtime = False

@@ -48,12 +48,15 @@ void FieldReader::refuse_other_keywords() const {
 }
 
 FieldWriter::FieldWriter(const char* type)
-    : made_(checked(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(defined(type).ptr()), 0))) {
-}
+    : keywords_(*type == '\0'),
+      made_(checked(keywords_ ? PyDict_New()
+                              : PyType_GenericAlloc(
+                                    reinterpret_cast<PyTypeObject*>(defined(type).ptr()), 0))) {}
 
 void FieldWriter::set(const char* name, nb::handle value) {
   const nb::handle key = interned(name);
-  if (PyObject_GenericSetAttr(made_.ptr(), key.ptr(), value.ptr()) != 0) throw nb::python_error();
+  const auto store = keywords_ ? PyDict_SetItem : PyObject_GenericSetAttr;
+  if (store(made_.ptr(), key.ptr(), value.ptr()) != 0) throw nb::python_error();
 }
 
 }  // namespace framewell::python

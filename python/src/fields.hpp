@@ -30,6 +30,7 @@ class FieldReader {
 };
 
 /// Fills an instance without running its __init__, which is quick and suits frozen classes.
+/// A struct that has no class becomes a dictionary of keywords.
 class FieldWriter {
  public:
   explicit FieldWriter(const char* type);
@@ -42,6 +43,7 @@ class FieldWriter {
   nb::object made() const { return made_; }
 
  private:
+  bool keywords_;
   nb::object made_;
 };
 

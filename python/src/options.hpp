@@ -9,6 +9,7 @@ namespace framewell::python {
 
 template <>
 struct Convert<Point> {
+  static nb::object make(Point point) { return nb::make_tuple(point.x, point.y); }
   static void read(nb::handle source, Point& point) {
     const auto [x, y] = from_python<std::array<float, 2>>(source);
     point = {x, y};
@@ -18,6 +19,7 @@ struct Convert<Point> {
 /// Four corners, or a box's left, top, right and bottom.
 template <>
 struct Convert<Quad> {
+  static nb::object make(const Quad& quad) { return to_python(quad.corners); }
   static void read(nb::handle source, Quad& quad) {
     const nb::tuple items = read_items(source);
     if (items.size() != 4) refuse("four corners, or a box's left, top, right and bottom", source);
@@ -32,6 +34,10 @@ struct Convert<Quad> {
 
 template <>
 struct Convert<ShapeRange> {
+  static nb::object make(const ShapeRange& range) {
+    const auto& [least, most] = range;
+    return to_python(std::pair(least, most));
+  }
   static void read(nb::handle source, ShapeRange& range) {
     const auto [least, most] = from_python<std::array<Shape, 2>>(source);
     range = {least, most};

@@ -47,11 +47,14 @@ SourceSpec source_of(nb::handle keywords, SourceSpec source) {
 }
 
 Handle start_pipeline(const Handle& runtime, nb::handle file, nb::handle parts,
-                      const nb::list& sources, nb::handle progress) {
+                      const nb::dict& engines, const nb::list& sources, nb::handle progress) {
   PipelineFile plan;
   if (!file.is_none()) plan = *nb::cast<const Handle&>(file).get<PipelineFile>();
   PipelineSpec& spec = plan.pipeline;
   read(parts, spec);
+  for (const auto [name, engine] : engines) {
+    spec.models[read_text(name)].engine = *nb::cast<const Handle&>(engine).get<Engine>();
+  }
   for (const nb::handle source : sources) {
     spec.sources.push_back(source_of(source, plan.source_defaults));
   }
@@ -81,7 +84,14 @@ void bind_pipeline(nb::module_& module) {
     const PipelineFile plan = unlocked([&] { return read_pipeline(path); });
     return nb::make_tuple(Handle::of("file", plan), to_python(plan.runtime.devices));
   });
-  module.def("pipeline", start_pipeline, any, or_none, any, any, any);
+  module.def("pipeline_keywords", [](const Handle& file) {
+    const std::shared_ptr plan = file.get<PipelineFile>();
+    return nb::make_tuple(to_python(plan->runtime), to_python(plan->pipeline),
+                          to_python(plan->pipeline.sources), to_python(plan->source_defaults));
+  });
+  module.def("without_passwords",
+             [](nb::handle text) { return to_python(without_passwords(read_text(text))); });
+  module.def("pipeline", start_pipeline, any, or_none, any, any, any, any);
   module.def("pipeline_take", [](const Handle& handle, double seconds) -> nb::object {
     const std::shared_ptr mailbox = handle.get<Running>()->mailbox;
     const nb::object news = mailbox->take(seconds);

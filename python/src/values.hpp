@@ -107,6 +107,9 @@ struct Convert<Error> {
 template <typename Count, typename Period>
 struct Convert<std::chrono::duration<Count, Period>> {
   using Time = std::chrono::duration<Count, Period>;
+  static nb::object make(Time time) {
+    return nb::cast(time == Time::max() ? HUGE_VAL : std::chrono::duration<double>(time).count());
+  }
   static void read(nb::handle source, Time& time) {
     const double seconds = read_real(source);
     if (std::isnan(seconds)) throw nb::value_error("expected seconds, but got NaN");

@@ -14,6 +14,15 @@ def luma(frame):
     return int(np.asarray(frame.planes[0])[0, 0])
 
 
+def test_pipelines_share_a_loaded_engine(cpu, detector, video):
+    engine = cpu.load(detector)
+    pipelines = [fw.Pipeline(cpu, {"pets": engine}, video) for _ in range(2)]
+    for pipeline in pipelines:
+        with pipeline:
+            assert [result["pets"].labels for result in pipeline] == [["cat", "dog"]] * 12
+    assert engine.stats().answered == 24
+
+
 def test_a_source_iterates_over_its_frames(cpu, video):
     with cpu.open(video) as source:
         pictures = list(source)
