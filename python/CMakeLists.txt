@@ -50,7 +50,7 @@ else()
   set_target_properties(framewell_python PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}")
   file(MAKE_DIRECTORY "${package}/native")
   file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.py framewell/*.*)
-  foreach(module IN LISTS modules)
+  foreach(module IN LISTS modules ITEMS framewell/ray)
     file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${module}" "${CMAKE_CURRENT_BINARY_DIR}/${module}"
          SYMBOLIC)
   endforeach()
