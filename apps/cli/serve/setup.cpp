@@ -72,11 +72,16 @@ Plan plan_serving(const ServeOptions& options, Console& console) {
 
 server::ServerOptions server_options(const Plan& plan, const ServeOptions& options,
                                      Console& console) {
-  server::CamerasOptions cameras{
-      .stage = options.stage,
-      .source_defaults = plan.source_defaults,
-      .schemes = options.schemes,
-      .log = [&console](LogLevel level, std::string_view text) { console.log(level, text); }};
+  server::CamerasOptions cameras{.stage = options.stage,
+                                 .source_defaults = plan.source_defaults,
+                                 .schemes = options.schemes,
+                                 .log = [&console](LogLevel level, std::string_view text) {
+                                   // News, such as a saved clip, is shown unless the user asks for
+                                   // quiet.
+                                   if (level == LogLevel::info && !console.quiet())
+                                     return console.say(text);
+                                   console.log(level, text);
+                                 }};
   for (const PlannedSource& source : plan.sources) cameras.sources.push_back(source.spec);
   if (!plan.file.empty()) {
     cameras.pipeline = plan.pipeline;
