@@ -1,7 +1,7 @@
 #include "server/cameras/event_filter.hpp"
 
-#include <ranges>
 #include "server/cameras/locations.hpp"
+#include "server/http/target.hpp"
 
 namespace framewell::server {
 namespace {
@@ -21,8 +21,7 @@ EventFilter::EventFilter(const Request& request) {
     if (key == "camera") {
       cameras_.insert(value);
     } else if (key == "kinds") {
-      for (const auto name : std::views::split(value, ','))
-        topics_.insert(topic_named({name.begin(), name.end()}));
+      for (const std::string_view name : pieces_of(value, ',')) topics_.insert(topic_named(name));
     } else {
       refuse(Status::bad_request, "there is no parameter '{}'; use kinds or camera",
              less_password(key));

@@ -14,7 +14,7 @@ bool PreviewTurns::take(Place& place, Clock::time_point now) {
   if (now < *place.turn) return false;
   place.turn.reset();
   // From when it was due, or a frame that is a little early would halve the rate.
-  place.due = std::max(place.due + camera_interval, now + camera_interval / 2);
+  place.due = std::max(place.due + camera_interval, now);
   return true;
 }
 

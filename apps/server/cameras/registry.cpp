@@ -44,7 +44,10 @@ void CameraRegistry::start() {
   if (phase_ != Phase::starting) return;
   try {
     // A mistake in the stages is the operator's to see, even if only clients will add cameras.
-    const auto checked = options_.pipeline ? pipelines_.get(std::nullopt) : nullptr;
+    const bool has_doubts =
+        !options_.model.empty() && (options_.stage.track || !options_.clips.empty());
+    const auto checked =
+        options_.pipeline || has_doubts ? pipelines_.get(pipelines_.default_model()) : nullptr;
     for (SourceSpec source : options_.sources) {
       const std::string label =
           valid_utf8(source.name.empty() ? less_password(source.location) : source.name);
