@@ -17,6 +17,7 @@ Server::Server(const Runtime& runtime, Listener& listener, Events& events,
   add_protocol_routes(router, runtime, models_, options.request, options.max_pixels);
   add_picture_routes(router, models_, options.request, options.max_pixels);
   cameras_.add_routes(router);
+  add_report_routes(router, runtime, models_, cameras_, listener_);
   listener_.start(std::move(router));
 }
 
