@@ -23,6 +23,7 @@ include(cmake/dependencies.cmake)
 if(FRAMEWELL_CUDA)
   include(cmake/cuda.cmake)
 endif()
+include(cmake/embed.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(src/text)
