@@ -18,6 +18,7 @@ Server::Server(const Runtime& runtime, Listener& listener, Events& events,
   add_picture_routes(router, models_, options.request, options.max_pixels);
   cameras_.add_routes(router);
   add_report_routes(router, runtime, models_, cameras_, listener_);
+  add_page_routes(router);
   listener_.start(std::move(router));
 }
 
