@@ -1,6 +1,7 @@
 # Keeps libframewell's exports to the C functions and what the headers mark FRAMEWELL_API. Hidden
 # visibility alone lets out the standard library's templates, static libraries, and each public
-# class's Impl. Only a nested class starts with a capital, so the patterns leave those out.
+# class's Impl. Only a nested class starts with a capital, so the patterns leave those out. The
+# vtables are inline, so each user has its own, and whether we have one depends on optimisation.
 file(GLOB public_headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/framewell/*.hpp")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${public_headers})
 set(class_patterns "")
@@ -10,7 +11,7 @@ foreach(header IN LISTS public_headers)
     string(REGEX REPLACE "^class FRAMEWELL_API ([A-Za-z0-9]+).*" "\\1" name "${class}")
     string(APPEND class_patterns
            "    framewell::${name}::[a-z]*; framewell::${name}::${name}*; "
-           "framewell::${name}::?${name}*; *for?framewell::${name};\n")
+           "framewell::${name}::?${name}*; typeinfo*for?framewell::${name};\n")
   endforeach()
 endforeach()
 
