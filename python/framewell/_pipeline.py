@@ -8,7 +8,7 @@ from typing import Any, Self, TypeAlias, TypedDict, Unpack
 from framewell import _native
 from framewell._courier import logger
 from framewell._engine import Engine, split_classes
-from framewell._errors import DeadlineExceededError, Error
+from framewell._errors import DeadlineExceededError, Error, InvalidArgumentError
 from framewell._frame import Picture
 from framewell._health import HealthEvent
 from framewell._model import Progress
@@ -110,6 +110,9 @@ class Pipeline(Resource):
     ) -> None:
         stages = stages_of(models, stages)
         engines = {n: m._handle for n, m in models.items() if isinstance(m, Engine)}
+        for name, model in models.items():
+            if isinstance(model, Engine) and runtime._number not in model._makers:
+                raise InvalidArgumentError(f"the engine {name!r} is of another runtime")
         parts = {
             "models": {n: model_spec(m) for n, m in models.items() if not isinstance(m, Engine)},
             "stages": [stage_spec(stage) for stage in stages],

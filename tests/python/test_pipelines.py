@@ -21,6 +21,8 @@ def test_pipelines_share_a_loaded_engine(cpu, detector, video):
         with pipeline:
             assert [result["pets"].labels for result in pipeline] == [["cat", "dog"]] * 12
     assert engine.stats().answered == 24
+    with fw.Runtime("cpu") as other, pytest.raises(ValueError, match="of another runtime"):
+        fw.Pipeline(other, {"pets": engine}, video)
 
 
 def test_a_source_iterates_over_its_frames(cpu, video):

@@ -11,6 +11,7 @@ import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -150,7 +151,8 @@ def glow():
         node("Reshape", "flat shape", "output0"),
     ]
     inputs, outputs = [tensor("images", ["N", 3, 32, 32])], [tensor("output0", ["N", 7, 21])]
-    metadata = {"names": '["cat", "b", "c"]', "resize": "stretch"}
+    # The ballast makes a worker's answers so large that they stay on its node, and die with it.
+    metadata = {"names": '["cat", "b", "c"]', "resize": "stretch", "ballast": "x" * 120_000}
     return save(Path("glow.onnx"), nodes, inputs, outputs, weights, **metadata)
 
 
@@ -162,7 +164,7 @@ def pulses(name, frames, period=100):
 
 
 def summary(index, time, labels, scores, boxes, tracks):
-    return index, time, labels, list(scores), np.reshape(boxes, (-1, 4)).tolist(), list(tracks)
+    return list(scores), index, time, labels, np.reshape(boxes, (-1, 4)).tolist(), list(tracks)
 
 
 def by_source(results):
@@ -176,7 +178,10 @@ def by_source(results):
 
 def plain_run(device, model, videos):
     with fw.Runtime(device) as runtime:
-        return by_source(fw.Pipeline(runtime, {"glow": model}, videos, TRACKING))
+        plain = by_source(fw.Pipeline(runtime, {"glow": model}, videos, TRACKING))
+    # In float16, a score depends on the size of its batch.
+    near = partial(pytest.approx, abs=2e-3 if device == "cuda" else 0)
+    return {name: [(near(scores), *rest) for scores, *rest in plain[name]] for name in plain}
 
 
 def read_until(pipeline, condition):
@@ -227,6 +232,7 @@ def test_cameras_outlive_their_node(cluster, add_node, device, glow, caplog):
     frames = by_source(pickle.loads(pickle.dumps(results)))
     assert {name: frames[name] for name in files} == expected
     assert {result.source for result in results if result.restarts} == moved
+    assert {(result.width, result.height) for result in results} == {(media.WIDTH, media.HEIGHT)}
     assert {name: c.restarts for name, c in after.items()} == {n: n in moved for n in before}
     assert {camera.node for camera in after.values()} == {cluster.head_node.node_id}
     assert {after[name].state for name in live} == {"streaming"}
@@ -388,7 +394,7 @@ def test_an_archive_outlives_its_node(cluster, add_node, device, glow, monkeypat
     ray.get(taken.ready())
     whole = Path("0.y4m").rename("whole")
     os.mkfifo("0.y4m")
-    options = {"num_gpus": 1, "num_cpus": 0}
+    options = {"num_gpus": 1, "num_cpus": 0, "max_calls": 1}
     rows = fwr.infer_videos(
         glow, videos, track=True, device=device, videos_per_task=10, ray_options=options
     ).filter(expr=ray.data.expressions.col("error").is_null())

@@ -41,13 +41,13 @@ class Job:
     stage: fw.StageSpec
 
     @contextmanager
-    def loaded(self) -> Iterator[tuple[fw.Runtime, fw.Engine]]:
+    def loaded(self, *fatal: type[fw.Error]) -> Iterator[tuple[fw.Runtime, fw.Engine]]:
         try:
             with fw.Runtime(self.device) as runtime:
                 with self.models.on_disk() as models:
                     engine = runtime.load(models["model"].pop("path"), **models["model"])
                 yield runtime, engine
-        except fw.DeviceLostError as error:
+        except fatal as error:
             die(error)
 
 
@@ -55,7 +55,7 @@ class Trial:
     """Raises what would fail every task. An actor, since cancelling a task can crash its caller."""
 
     def run(self, job: Job) -> None:
-        with job.loaded() as (runtime, engine):
+        with job.loaded(fw.DeviceLostError) as (runtime, engine):
             if engine.info.head == "raw":
                 raise fw.UnsupportedError("raw outputs have no column; give the model a head")
             fw.Pipeline(runtime, {"model": engine}, stages=[job.stage]).close()
@@ -73,7 +73,9 @@ def try_out(job: Any, options: Mapping[str, Any], timeout: float) -> None:
 def infer(tasks: pa.Table, job_id: list[Any]) -> Iterator[pa.Table]:
     job: Job = ray.get(job_id[0])
     videos = [video for task in tasks["videos"].to_pylist() for video in pickle.loads(task)]
-    with job.loaded() as (runtime, engine):
+    # The trial has passed, so another GPU or a later try may do.
+    fatal = fw.DeviceLostError, fw.DeviceUnavailableError, fw.OutOfMemoryError
+    with job.loaded(*fatal) as (runtime, engine):
         rows = in_turns(rows_of(runtime, engine, job.stage, video) for video in videos)
         while some := list(islice(rows, TABLE_ROWS)):
             if not runtime.ready:
