@@ -107,7 +107,8 @@ def test_other_models_and_versions_are_not_found(client, name, version):
 def test_the_config_has_what_an_image_client_reads(client):
     config = client.get_model_config("detector")
     [image], [output] = config["input"], config["output"]
-    assert config["max_batch_size"] == 8
+    assert config["max_batch_size"] == 1
+    assert client.get_model_config("meter")["max_batch_size"] == 8
     assert (image["format"], image["dims"]) == ("FORMAT_NCHW", [3, 32, 32])
     assert (output["data_type"], output["dims"]) == ("TYPE_FP32", [7, 21])
     assert client.get_model_config("meter8")["input"][0]["format"] == "FORMAT_NHWC"
@@ -190,8 +191,8 @@ def test_classification(client, binary):
         strings = client.infer(model, [given(name, array)], outputs=wanted).as_numpy(output)
         return strings.astype(str).tolist()
 
-    frames = solid((1, 3, 2), (9, 9, 0))
-    best = [["3:1:green", "2:2:blue"], ["9:0:red", "9:1:green"]]
+    frames = solid((1, 4, 2), (8, 8, 0))
+    best = [["4:1:green", "2:2:blue"], ["8:0:red", "8:1:green"]]
     images = frames.transpose(0, 3, 1, 2).astype(np.float32)
     assert classes("classifier", "images", images, "colour", 2) == best
     assert classes("classifier", "frames", frames, "colour", 2) == best

@@ -8,7 +8,7 @@ import pytest
 
 import protocol_models
 import small_models
-from protocol_models import LEVELS, arrays, as_binary, as_json, infer, send, solid
+from protocol_models import LEVELS, arrays, as_json, infer, send, solid
 from serving import eventually, serve
 
 COLOURS = [(200, 10, 30), (5, 90, 60), (0, 1, 255)]
@@ -183,20 +183,21 @@ def test_the_models_own_output_is_that_of_its_own_input(device):
     assert direct == pytest.approx(images.mean(axis=(2, 3)), abs=0.2)
 
 
-def test_a_full_queue_refuses_requests_whole():
+def test_a_full_queue_refuses_whole_requests_and_no_priority_is_above_the_default():
     model = small_models.colour_meter(Path("meter.onnx"), 256, head="raw", **LEVELS)
     frames = solid(*COLOURS, *COLOURS)
+    displaced = set()
     with serve("--model", model, "--max-queue=6") as server, ThreadPoolExecutor(8) as clients:
-        request = {"inputs": [as_binary("frames", frames)]}
 
-        def refused(_):
-            answer = infer(server, "meter", request, frames.tobytes())
-            if answer.status != 200:
-                answer.assert_refused(429, "waiting")
-                return True
-            assert arrays(answer)["colour"] == pytest.approx(frames[:, 0, 0], abs=0.3)
-            return False
+        def answered(priority):
+            answer = send(server, "meter", "frames", frames, priority=priority)
+            if answer.status == 200:
+                assert arrays(answer)["colour"] == pytest.approx(frames[:, 0, 0], abs=0.3)
+            elif "higher priority" in answer.json(429)["error"]:
+                displaced.add(priority)
+            return answer.status == 200
 
-        eventually(lambda: any(list(clients.map(refused, range(32)))))
-        eventually(lambda: not refused(0))
+        eventually(lambda: not all(list(clients.map(answered, [0, 1, 2] * 30))) and displaced)
+        assert displaced == {2}
+        eventually(lambda: answered(0))
         send(server, "meter", "frames", solid(*COLOURS * 3)).assert_refused(413, "limit is 6")

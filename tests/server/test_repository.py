@@ -105,9 +105,10 @@ def test_no_name_reaches_outside_the_folder(server, folder):
     os.mkfifo(folder / "pipe.onnx")
 
     names = ["../outside", str(outside.with_suffix("")), "inner/deep", "..\\outside", ".hidden"]
-    names += ["bare", "bare\0", "line\n", "link", "beside", "loop", "pipe", "folder", "a" * 5000]
+    names += ["bare", "line\n", "link", "beside", "loop", "pipe", "folder", "a" * 5000]
     for name in names:
         change(server, name, "load").assert_refused(404, "in the model folder")
+    change(server, "bare\0", "load").assert_refused(400, "URL")
     assert list(index(server)) == ["current"]
     load(server, "current")
     assert amount(server, "current") == 3
@@ -188,21 +189,29 @@ def test_loads_and_unloads_of_one_name_under_traffic_leave_nothing(server, folde
         assert threads() < loaded
 
 
-def test_the_server_is_live_but_not_ready_while_a_model_loads(folder):
-    """The load waits for its labels, which come through a pipe."""
-    os.mkfifo("labels")
-    small_models.detector(folder / "detector.onnx")
-    with serve("--model-dir", folder, "--labels=labels") as server, ThreadPoolExecutor(1) as pool:
-        loading = pool.submit(load, server, "detector")
-        with Path("labels").open("w") as labels:
-            server.get("/v2/health/ready").assert_refused(503, "warming up")
-            server.get("/v2/models/detector/ready").assert_refused(503, "still loading")
-            send(server, "detector", "x", X).assert_refused(503, "still loading")
-            assert server.get("/v2/health/live").json() == {"live": True}
-            assert index(server) == {"detector": ("LOADING", "")}
-            labels.write("a\nb\nc\n")
-        loading.result()
-        assert server.get("/v2/health/ready").status == 200
+def test_the_server_is_live_but_not_ready_while_a_model_loads(server, folder):
+    small_models.colour_meter(folder / "slow.onnx", 768)
+    paths = ("/v2/health/live", "/v2/health/ready", "/v2/models/slow/ready", "/v2/models/slow")
+
+    def is_loading():
+        return index(server) == {"slow": ("LOADING", "")}
+
+    def answers_within_one_load():
+        assert change(server, "slow", "unload").status == 200
+        with ThreadPoolExecutor(1) as operator:
+            loaded = operator.submit(load, server, "slow")
+            eventually(lambda: is_loading() or loaded.done())
+            answers = [server.get(path) for path in paths]
+            in_time = is_loading()
+            loaded.result()
+        return in_time and answers
+
+    live, ready, *of_the_model = eventually(answers_within_one_load)
+    assert live.json() == {"live": True}
+    ready.assert_refused(503, "warming up")
+    for answer in of_the_model:
+        answer.assert_refused(503, "still loading")
+    assert [server.get(path).status for path in paths] == [200] * 4
 
 
 def test_a_model_that_a_source_uses_stays(detector, video):

@@ -51,6 +51,7 @@ const ModelInfo& answerer(const Answers& answers) {
     const bool alike = head_outputs(*result.model).data() == head_outputs(model).data() &&
                        result.embedding.size() == answers.found.front().embedding.size();
     if (!alike || head_outputs(model).empty()) refuse_replaced();
+    if (answers.classes_of && answers.classes_of->labels != result.model->labels) refuse_replaced();
   }
   return model;
 }

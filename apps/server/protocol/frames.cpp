@@ -124,6 +124,7 @@ void submit_frames(const std::string& name, const ServedModel& model, InferReque
   const Input& input = request.inputs.front();
   check_frames(input, model, max_pixels);
   Answers answers = blank_answers(info, request.wishes, input.shape[0]);
+  if (!request.options.classes.empty()) answers.classes_of = model.info;
   const std::size_t found = answers.found.size();
   const std::size_t raw = answers.raw.size();
   const Tensor frames = input.read();
