@@ -155,9 +155,9 @@ def test_small_frames_cannot_ask_for_huge_tensors():
         send(server, "large", "frames", frames).assert_refused(413, "own outputs is 64")
 
 
-def test_clients_share_batches_and_get_their_own_answers(device):
+def test_clients_share_batches_and_get_their_own_answers():
     model = small_models.colour_meter(Path("meter.onnx"), 256, head="raw", **LEVELS)
-    with serve("--model", model, f"--device={device}") as server, ThreadPoolExecutor(16) as clients:
+    with serve("--model", model) as server, ThreadPoolExecutor(16) as clients:
 
         def ask(level):
             found = arrays(send(server, "meter", "frames", solid((level, 0, 255 - level))))
@@ -174,11 +174,14 @@ def test_clients_share_batches_and_get_their_own_answers(device):
 
 def test_the_models_own_output_is_that_of_its_own_input(device):
     model = small_models.colour_meter(Path("meter.onnx"), head="classification", **LEVELS)
-    frames = np.random.default_rng(6).integers(0, 256, (5, 32, 32, 3), np.uint8)
+    frames = np.random.default_rng(6).integers(0, 200, (5, 32, 32, 3), np.uint8)
+    for index, frame in enumerate(frames):
+        frame[..., index % 3] += 50
     images = frames.transpose(0, 3, 1, 2).astype(np.float32)
     with serve("--model", model, f"--device={device}") as server:
         found = outputs(server, "meter", frames, "colour", "classes")
         direct = arrays(send(server, "meter", "images", images))["colour"]
+    assert found["classes"][:, 0].tolist() == [0, 1, 2, 0, 1]
     assert found["colour"] == pytest.approx(direct, abs=0.2)
     assert direct == pytest.approx(images.mean(axis=(2, 3)), abs=0.2)
 

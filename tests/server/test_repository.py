@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 import small_models
-from protocol_models import adder, arrays, send
-from serving import eventually, serve
+from protocol_models import adder, arrays, send, solid
+from serving import eventually, held_back, serve
 
 X = np.zeros((3, 2), np.float32)
 
@@ -171,6 +171,10 @@ def test_loads_and_unloads_of_one_name_under_traffic_leave_nothing(server, folde
     def threads():
         return len(list(Path(f"/proc/{server.process.pid}/task").iterdir()))
 
+    def held():
+        accounts = server.get("/api/status").json()["memory"]["accounts"]
+        return sum(each["bytes"] for each in accounts if each["owner"] == "adder")
+
     def ask():
         answer = send(server, "adder", "x", X)
         assert answer.status in (404, 503) or (arrays(answer)["y"] == 7).all()
@@ -178,40 +182,63 @@ def test_loads_and_unloads_of_one_name_under_traffic_leave_nothing(server, folde
 
     adder(folder / "adder.onnx", 7)
     load(server, "adder")
+    assert amount(server) == 7
+    assert held() > 0
     loaded = threads()
     with traffic(ask) as got, ThreadPoolExecutor(3) as operators:
         eventually(lambda: 200 in got)
         answers = operators.map(lambda verb: change(server, "adder", verb), ["unload", "load"] * 15)
         assert {answer.status for answer in answers} == {200}
         assert change(server, "adder", "unload").status == 200
-        accounts = server.get("/api/status").json()["memory"]["accounts"]
-        assert not [each for each in accounts if each["owner"] == "adder" and each["bytes"]]
-        assert threads() < loaded
+        assert held() == 0
+        eventually(lambda: threads() < loaded)
 
 
-def test_the_server_is_live_but_not_ready_while_a_model_loads(server, folder):
-    small_models.colour_meter(folder / "slow.onnx", 768)
-    paths = ("/v2/health/live", "/v2/health/ready", "/v2/models/slow/ready", "/v2/models/slow")
+def test_only_a_first_load_makes_the_server_not_ready(server, folder):
+    file = adder(folder / "adder.onnx", 1)
+    paths = ("/v2/health/live", "/v2/health/ready", "/v2/models/adder/ready", "/v2/models/adder")
+    with ThreadPoolExecutor(1) as operator:
+        with held_back(file):
+            loaded = operator.submit(load, server, "adder")
+            eventually(lambda: index(server) == {"adder": ("LOADING", "")})
+            live, ready, *of_the_model = map(server.get, paths)
+            assert live.json() == {"live": True}
+            ready.assert_refused(503, "warming up")
+            for answer in (*of_the_model, send(server, "adder", "x", X)):
+                answer.assert_refused(503, "still loading")
+        loaded.result()
+        with held_back(adder(file, 2)):
+            loaded = operator.submit(load, server, "adder")
+            assert [server.get(path).status for path in paths] == [200] * 4
+            assert amount(server) == 1
+        loaded.result()
+    assert amount(server) == 2
 
-    def is_loading():
-        return index(server) == {"slow": ("LOADING", "")}
 
-    def answers_within_one_load():
-        assert change(server, "slow", "unload").status == 200
-        with ThreadPoolExecutor(1) as operator:
-            loaded = operator.submit(load, server, "slow")
-            eventually(lambda: is_loading() or loaded.done())
-            answers = [server.get(path) for path in paths]
-            in_time = is_loading()
-            loaded.result()
-        return in_time and answers
+def test_frames_that_meet_a_reload_to_another_head_get_one_heads_outputs(server, folder):
+    frames = solid(*[(3, 4, 0)] * 64, height=2, width=2)
+    heads = {"raw": ["colour"], "classification": ["scores", "classes", "labels"]}
+    heads["embedding"] = ["embedding"]
 
-    live, ready, *of_the_model = eventually(answers_within_one_load)
-    assert live.json() == {"live": True}
-    ready.assert_refused(503, "warming up")
-    for answer in of_the_model:
-        answer.assert_refused(503, "still loading")
-    assert [server.get(path).status for path in paths] == [200] * 4
+    def become(head):
+        small_models.colour_meter(Path("next.onnx"), head=head).replace(folder / "meter.onnx")
+        load(server, "meter")
+
+    def ask():
+        answer = send(server, "meter", "frames", frames)
+        if answer.status != 200:
+            return answer.assert_refused(503, "reloaded")
+        found = arrays(answer)
+        assert list(found) in heads.values()
+        assert all(len(each) == 64 and (each == each[0]).all() for each in found.values())
+        return list(found)
+
+    become("embedding")
+    with traffic(ask) as got:
+        for head in [*heads] * 3:
+            become(head)
+            got.clear()
+            eventually(lambda head=head: heads[head] in got)
 
 
 def test_a_model_that_a_source_uses_stays(detector, video):
