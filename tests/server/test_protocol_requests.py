@@ -181,6 +181,9 @@ def test_malformed_binary_data(server):
 
 def test_limits_on_what_a_request_may_grow_into(server):
     infer(server, "adder", request_with() | {"id": "a" * 300_000}).assert_refused(413, "256 KiB")
+    for shape, fault in [((10**8, 0, 1), "100000000 rows"), ((1, 0, 10**8), "is empty")]:
+        send(server, "cube", "x", np.zeros(shape, np.float32)).assert_refused(413, fault)
+    send(server, "bytes", "x", np.zeros((2**20 + 1, 1), np.uint8)).assert_refused(413, "rows")
     x = np.zeros((1, 2**20 + 1), np.uint8)
     outputs = [{"name": "y", "parameters": {"classification": x.size}}]
     answer = infer(

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import small_models
-from protocol_models import adder, arrays, send, solid
+from protocol_models import LEVELS, adder, arrays, send, solid
 from serving import eventually, held_back, serve
 
 X = np.zeros((3, 2), np.float32)
@@ -173,23 +173,23 @@ def test_loads_and_unloads_of_one_name_under_traffic_leave_nothing(server, folde
 
     def held():
         accounts = server.get("/api/status").json()["memory"]["accounts"]
-        return sum(each["bytes"] for each in accounts if each["owner"] == "adder")
+        return sum(each["bytes"] for each in accounts if each["owner"] == "meter")
 
     def ask():
-        answer = send(server, "adder", "x", X)
-        assert answer.status in (404, 503) or (arrays(answer)["y"] == 7).all()
+        answer = send(server, "meter", "frames", solid((7, 7, 7), (7, 7, 7)))
+        assert answer.status in (404, 503) or np.allclose(arrays(answer)["colour"], 7)
         return answer.status
 
-    adder(folder / "adder.onnx", 7)
-    load(server, "adder")
-    assert amount(server) == 7
+    small_models.colour_meter(folder / "meter.onnx", head="raw", **LEVELS)
+    load(server, "meter")
+    assert ask() == 200
     assert held() > 0
     loaded = threads()
     with traffic(ask) as got, ThreadPoolExecutor(3) as operators:
         eventually(lambda: 200 in got)
-        answers = operators.map(lambda verb: change(server, "adder", verb), ["unload", "load"] * 15)
+        answers = operators.map(lambda verb: change(server, "meter", verb), ["unload", "load"] * 15)
         assert {answer.status for answer in answers} == {200}
-        assert change(server, "adder", "unload").status == 200
+        assert change(server, "meter", "unload").status == 200
         assert held() == 0
         eventually(lambda: threads() < loaded)
 

@@ -10,6 +10,24 @@
 namespace framewell::server::protocol {
 namespace {
 
+// Each row is an item of a batch, however few bytes it has.
+constexpr std::int64_t most_rows = 1 << 20;
+// An empty tensor costs its sender nothing, but a model may size its outputs by the other axes.
+constexpr std::int64_t most_empty_extent = 1 << 20;
+
+void check_cost(const Input& input, const TensorInfo& declared) {
+  const bool has_rows = !input.shape.empty() && !declared.shape.empty() && declared.shape[0] <= 1;
+  if (has_rows && input.shape[0] > most_rows) {
+    refuse(Status::too_large, "the input {} has {} rows, and the limit is {}",
+           in_quotes(input.name), input.shape[0], most_rows);
+  }
+  Shape others = input.shape;
+  if (std::erase(others, 0) > 0 && count_of(others) > most_empty_extent) {
+    refuse(Status::too_large, "the input {} is empty, so its other axes may multiply to {} at most",
+           in_quotes(input.name), most_empty_extent);
+  }
+}
+
 std::string inputs_text(const ModelInfo& model) {
   std::string text;
   for (const TensorInfo& input : model.inputs) {
@@ -55,7 +73,11 @@ void infer(const std::string& name, const ServedModel& model, const Request& req
   check_inputs(info, read.inputs);
   for (const WantedOutput& wanted : read.wishes.outputs) check_has_output(info, wanted.name);
   NamedTensors tensors;
-  for (const Input& input : read.inputs) tensors.emplace(input.name, input.read());
+  for (const Input& input : read.inputs) {
+    // In this order, so that a shape that its data does not fill is called malformed.
+    tensors.emplace(input.name, input.read());
+    check_cost(input, *std::ranges::find(info.inputs, input.name, &TensorInfo::name));
+  }
   const auto gathering = std::make_shared<Gathering>(reply, name, std::move(read.wishes),
                                                      Answers{.raw = std::vector<Result>(1)});
   model.engine().submit(tensors, read.options, gathering->for_raw(0));
