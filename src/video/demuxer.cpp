@@ -12,6 +12,7 @@ extern "C" {
 #include "core/fail.hpp"
 #include "core/pixel_layout.hpp"
 #include "video/ffmpeg_log.hpp"
+#include "video/image_parts.hpp"
 #include "video/wait.hpp"
 
 namespace framewell::video {
@@ -64,6 +65,12 @@ void refuse_by_name(const std::string& path) {
          "raw video does not state its size; wrap it with `ffmpeg -f rawvideo -video_size WxH "
          "-pixel_format FORMAT -i FILE -c copy video.nut`");
   }
+}
+
+/// FFmpeg follows tags that point at each other for hours, and cannot be cancelled meanwhile.
+void tame_jpeg(AVPacket& packet) {
+  check(av_packet_make_writable(&packet), ErrorCode::out_of_memory, "reading a JPEG");
+  blank_exif({reinterpret_cast<char*>(packet.data), static_cast<std::size_t>(packet.size)});
 }
 
 }  // namespace
@@ -193,6 +200,7 @@ AVPacket* Demuxer::read() {
   } while (status == AVERROR(EAGAIN) || (status >= 0 && packet_->stream_index != stream_->index));
   if (status >= 0) {
     if (packet_->pos >= 0) last_packet_ = {packet_->pos, packet_->size};
+    if (stream_->codecpar->codec_id == AV_CODEC_ID_MJPEG) tame_jpeg(*packet_);
     return packet_.get();
   }
 

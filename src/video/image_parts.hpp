@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -19,5 +20,8 @@ ImageInfo png_header(std::string_view image);
 /// An image of the same picture and orientation.
 std::string bare_jpeg(std::string_view image);
 std::string bare_png(std::string_view image);
+
+/// For a source's JPEG, which may be damaged: blanks all of its EXIF but the orientation.
+void blank_exif(std::span<char> image);
 
 }  // namespace framewell::video

@@ -2,6 +2,8 @@ extern "C" {
 #include <libavutil/intreadwrite.h>
 }
 
+#include <algorithm>
+
 #include "core/fail.hpp"
 #include "video/image_parts.hpp"
 
@@ -134,6 +136,22 @@ std::string bare_jpeg(std::string_view image) {
     if (segment.marker == exif) bare += orientation_segment(segment.fields());
     // Phones put previews, depth maps and videos after it.
     if (segment.marker == end) return bare;
+  }
+}
+
+// It does not go by the segments, since FFmpeg looks within one that it cannot read.
+void blank_exif(std::span<char> image) {
+  constexpr std::string_view marker = "\xff\xe1";
+  constexpr std::size_t head = 4;
+  const std::string_view text(image.data(), image.size());
+  for (std::size_t at = text.find(marker); at != text.npos && at + head < text.size();
+       at = text.find(marker, at + 1)) {
+    if (!text.substr(at + head).starts_with("Exif")) continue;
+    const std::size_t length = std::max<std::size_t>(AV_RB16(&text[at + 2]), 2) - 2;
+    const std::string_view fields = text.substr(at + head, length);
+    std::string kept = orientation_segment(fields).erase(0, head);
+    kept.resize(fields.size());
+    std::ranges::copy(kept, &image[at + head]);
   }
 }
 

@@ -8,6 +8,7 @@ extern "C" {
 
 #include "core/os.hpp"
 #include "video/fixture.hpp"
+#include "video/loopback.hpp"
 #include "warp/frames.hpp"
 
 namespace framewell::test {
@@ -125,7 +126,23 @@ TEST_F(Images, FollowEveryExifOrientationInEitherByteOrder) {
 TEST_F(Images, ExifTagsThatPointAtEachOtherAreNotFollowed) {
   std::string tiff = "II*\0\x08\0\0\0\x88\x13"s;
   for (int tag = 0; tag < 5000; ++tag) tiff += "\x69\x87\4\0\1\0\0\0\x08\0\0\0"s;
-  EXPECT_EQ(decoded(with_segment(jpeg, '\xe1', "Exif\0\0"s + tiff)).width(), 21);
+  const std::string image = with_segment(jpeg, '\xe1', "Exif\0\0"s + tiff);
+  EXPECT_EQ(decoded(image).width(), 21);
+  expect_as_its_file(image);
+
+  const Server camera([&](const std::string&) {
+    return Reply{fmt::format(
+        "HTTP/1.1 200 OK\r\nContent-Type: multipart/x-mixed-replace; boundary=edge\r\n\r\n"
+        "{0}{0}",
+        fmt::format("--edge\r\nContent-Type: image/jpeg\r\nContent-Length: {}\r\n\r\n{}\r\n",
+                    image.size(), image))};
+  });
+  EXPECT_EQ(open("http://" + camera.address())->read().value().frame.width(), 21);
+}
+
+TEST_F(Images, APngFileThatLacksRowsGivesNoFrame) {
+  EXPECT_TRUE(fails(ErrorCode::unreadable_source, "cut off, damaged",
+                    [&] { open(folder.write("short.png", claiming(png, 21, 15)))->read(); }));
 }
 
 TEST_F(Images, APngsMetadataIsNotUnpacked) {
