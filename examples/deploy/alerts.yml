@@ -30,10 +30,12 @@ groups:
         annotations:
           summary: "The model {{ $labels.model }} drops over one request for each 20 that it answers."
 
+      # A file may end. A camera that ends with an error, as for a wrong password, never comes back.
       - alert: FramewellCameraSilent
         expr: |
           rate(framewell_camera_received_total[2m]) == 0
-            unless ignoring (state) framewell_camera_state{state="ended"} == 1
+            unless (framewell_camera_errors_total == 0
+              and ignoring (state) framewell_camera_state{state="ended"} == 1)
         for: 1m
         labels: {severity: warning}
         annotations:

@@ -255,6 +255,10 @@ def test_each_alert_fires_on_its_fault_alone() -> None:
         'framewell_model_drops_total{model="m",reason="queue_full",': ("0+4x20", "0+4x20"),
         'framewell_camera_received_total{camera="c",': ("0x20", "0x20"),
         'framewell_camera_state{camera="c",state="ended",': ("1x20", "0x20"),
+        'framewell_camera_errors_total{camera="c",': ("0x20", "0x20"),
+        'framewell_camera_received_total{camera="refused",': ("_", "0x20"),
+        'framewell_camera_state{camera="refused",state="ended",': ("_", "1x20"),
+        'framewell_camera_errors_total{camera="refused",': ("_", "1x20"),
         'framewell_camera_answered_total{camera="d",': ("0+100x20", "0+100x20"),
         'framewell_camera_drops_total{camera="d",reason="rate_cap",': ("0+900x20", "0x20"),
         'framewell_camera_drops_total{camera="d",reason="superseded",': ("0+9x20", "0+11x20"),
@@ -268,8 +272,9 @@ def test_each_alert_fires_on_its_fault_alone() -> None:
         for start, both in series.items()
         for instance, values in zip(("sound", "faulty"), both, strict=True)
     ]
+    counts = {"FramewellCameraSilent": 2}
     firing = [
-        {"labels": f'{{alertname="{name}",instance="faulty"}}', "value": 1}
+        {"labels": f'{{alertname="{name}",instance="faulty"}}', "value": counts.get(name, 1)}
         for name in re.findall(r"- alert: (\w+)", ALERTS.read_text())
     ]
     expression = 'count by (alertname, instance) (ALERTS{alertstate="firing"})'
