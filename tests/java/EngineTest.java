@@ -130,6 +130,10 @@ public class EngineTest {
     assertTrue(memory.toString(),
         memory.accounts().stream().anyMatch(
             account -> account.owner().equals("porte d'entrée") && account.use().peakBytes() > 0));
+    for (MemoryReport.Account account : memory.accounts()) {
+      if (account.kind() == MemoryReport.Kind.PINNED) continue;
+      assertEquals(account.kind() == MemoryReport.Kind.GPU, account.gpu().isPresent());
+    }
     assertEquals(Fixture.DEVICE.equals("cuda"), memory.gpu().bytes() > 0);
     assertTrue(framewell.healthJson().contains("porte d'entrée"));
   }

@@ -5,12 +5,15 @@
 #include <thread>
 
 #include "engine/fake_runtime.hpp"
+#include "server/http/client.hpp"
+#include "server/reports/routes.hpp"
 #include "support/model_builder.hpp"
 #include "support/support.hpp"
 
 namespace framewell::server {
 namespace {
 
+using testing::AllOf;
 using testing::HasSubstr;
 
 /// One endless source, on a fake GPU.
@@ -73,6 +76,26 @@ TEST_F(CamerasOnAFakeGpu, ItsLossEndsEachWithTheCauseAndAdmitsNoMore) {
   wait_until_listed(R"("state":"ended")");
   EXPECT_THAT(list(), HasSubstr("an illegal address"));
   EXPECT_THAT(refusal(), HasSubstr("a GPU is lost"));
+}
+
+TEST_F(CamerasOnAFakeGpu, ItsLossShowsInTheReports) {
+  Listener listener({.port = 0});
+  add_report_routes(router_, fake_.runtime, repository_, cameras_, listener);
+  listener.start(std::move(router_));
+  const auto report = [&](std::string_view path) {
+    return wire_test::Client(listener).ask(wire_test::get(path)).body;
+  };
+  cameras_.start();
+  wait_until_listed(R"("width":2)");
+  EXPECT_THAT(report("/metrics"),
+              AllOf(HasSubstr("\nframewell_ready 1"), HasSubstr("\nframewell_device_lost 0")));
+  fake_.gpus[0]->lost = true;
+  wait_until_listed(R"("state":"ended")");
+  EXPECT_THAT(report("/metrics"),
+              AllOf(HasSubstr("\nframewell_ready 0"), HasSubstr("\nframewell_device_lost 1"),
+                    HasSubstr(R"({camera="grey",state="ended"} 1)")));
+  EXPECT_THAT(report("/api/status"), AllOf(HasSubstr(R"("ready":false)"), HasSubstr(R"("lost":")"),
+                                           HasSubstr("an illegal address")));
 }
 
 TEST_F(CamerasOnAFakeGpu, AStopBeforeTheStartIsFinal) {
