@@ -76,11 +76,11 @@ def test_tiles_show_pictures_with_boxes_where_they_belong(page, site):
     page.driver.get(site.url)
     assert_places(page, f"{DOOR} polygon", [CAT, DOG])
     assert page.texts(".tile b") == ["door.y4m", "yard.y4m"]
-    dog, cat = page.texts(f"{DOOR} .labels span")
+    cat, dog = page.texts(f"{DOOR} .labels span")
     assert re.fullmatch(r"cat #\d+ 90%,dog #\d+ 50%", f"{cat},{dog}")
     labels = page.places(f"{DOOR} .labels span", media.WIDTH, media.HEIGHT)
     corners = [[left, bottom] for left, _, _, bottom in labels]
-    assert corners == [pytest.approx(box[:2], abs=1) for box in (DOG, CAT)]
+    assert corners == [pytest.approx(box[:2], abs=1) for box in (CAT, DOG)]
     [pixel] = page.each(f"{DOOR} canvas", "[...e.getContext('2d').getImageData(9, 9, 1, 1).data]")
     assert pixel == pytest.approx([255, 0, 0, 255], abs=30)
     eventually(lambda: re.search(r"streaming [1-9][\d.]* fps .* dropped", page.texts(DOOR)[0]))
@@ -161,7 +161,7 @@ def test_stages_and_their_parts_are_drawn_and_markup_stays_text(page):
     with serve("site.toml") as server:
         page.driver.get(server.url)
         assert_places(page, ".tile polygon", [CAT, [13, 27, 49, 43]])
-        words, pet = page.texts(".tile .labels span")
+        pet, words = page.texts(".tile .labels span")
         assert words == '"'
         assert pet.startswith(f"{MARKUP} 90% · red ")
         page.wait_for(".tile .captions", "scene: red ")
@@ -365,3 +365,13 @@ def test_gpu_memory_is_shown_by_owner(page, site):
         assert part in text
     for part in "Decoders 512 MiB", "CUDA context n/a", "Unexplained -2.0 KiB":
         assert part in text
+
+
+def test_labels_in_a_crowd_do_not_hide_each_other(page, detector, video):
+    """Without suppression there are two cats, an eighth of a cat apart."""
+    with serve("--model", detector, "--iou=1", "--conf=0.6", *LIVE, video) as server:
+        page.driver.get(server.url)
+        page.wait_for(".labels", "cat 90%", "cat 80%")
+        first, second = page.places(".labels span", media.WIDTH, media.HEIGHT)
+        assert first[2] <= second[0] or first[3] <= second[1]
+        page.leave()

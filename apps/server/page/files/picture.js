@@ -3,29 +3,17 @@
 import { contentOf, htmlElement, setInk, setText, showList, svgElement } from "./dom.js";
 import { findingsOf } from "./findings.js";
 import { duration } from "./format.js";
+import { showLabels } from "./labels.js";
 
 // A slow model or a low `max_fps` gives late pictures, which are still worth seeing in colour.
 const LATE_SECONDS = 5;
 const STALE_SECONDS = 20;
-// More would only hide the picture. Every shape still has its outline.
-const MOST_LABELS = 40;
 
 function decode(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
   return createImageBitmap(new Blob([bytes], { type: "image/jpeg" }));
-}
-
-function placeLabel(label, { corners, label: text, ink }, { width, height }) {
-  const across = corners.map(([x]) => (100 * x) / width);
-  const top = Math.min(...corners.map(([, y]) => (100 * y) / height));
-  const flipped = Math.min(...across) > 70;
-  label.style.left = flipped ? "" : `${Math.max(0, Math.min(...across))}%`;
-  label.style.right = flipped ? `${Math.max(0, 100 - Math.max(...across))}%` : "";
-  label.style.setProperty("--top", `${top}%`);
-  setText(label, text);
-  setInk(label, ink);
 }
 
 export class Picture {
@@ -106,11 +94,7 @@ export class Picture {
       outline.setAttribute("points", shape.corners.join(" "));
       setInk(outline, shape.ink);
     });
-    // The likeliest come first, and must lie on top.
-    const named = shapes.filter((shape) => shape.label).slice(0, MOST_LABELS);
-    showList(layer(".labels"), named.reverse(), htmlElement("span"), (label, shape) =>
-      placeLabel(label, shape, result),
-    );
+    showLabels(layer(".labels"), shapes, result);
     showList(layer(".captions"), captions, htmlElement("span"), setText);
   }
 }
