@@ -128,3 +128,10 @@ def test_the_flags_set_the_limits(detector):
         for connection in [held, *idle]:
             connection.close()
         eventually(lambda: server.post(infer, {}).status == 400)
+
+
+@pytest.mark.parametrize("name", ["Host", "Origin", "Transfer-Encoding", "Content-Encoding"])
+def test_a_refusal_quotes_little_of_a_long_header(open_server, name):
+    answer = open_server.call("GET", "/", b"x", {name: "a://" * 7000})
+    assert answer.status in (400, 403, 415)
+    assert len(answer.body) < 500

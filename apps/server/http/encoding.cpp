@@ -38,9 +38,9 @@ SharedBytes inflated(std::span<const std::byte> packed, BodyPool& pool) {
 void decode_body(Request& request, BodyPool& pool) {
   const std::string_view name = request.header("content-encoding").value_or("identity");
   const auto is = [name](std::string_view known) { return boost::beast::iequals(name, known); };
-  if (is("identity")) return;
+  if (is("identity") || request.body.bytes.empty()) return;
   if (!is("gzip") && !is("deflate"))
-    refuse(Status::wrong_media, "the Content-Encoding '{}' is neither gzip nor deflate", name);
+    refuse(Status::wrong_media, "the Content-Encoding '{:.255}' is neither gzip nor deflate", name);
   request.body = inflated(request.body.bytes, pool);
 }
 

@@ -44,11 +44,12 @@ bool Guard::is_own(std::string_view host) const {
   });
 }
 
+// Quotes are short, as a network thread searches them for passwords, for anyone who asks.
 void Guard::check_sender(const Request& request) const {
   const auto host = request.header("host");
   if (host && !is_own(*host)) {
     refuse(Status::forbidden,
-           "the server does not go by the name '{}'; call it by its address, or start it with "
+           "the server does not go by the name '{:.255}'; call it by its address, or start it with "
            "--allow-host",
            without_port(*host));
   }
@@ -57,7 +58,7 @@ void Guard::check_sender(const Request& request) const {
     return host && iequals(*origin, fmt::format("{}://{}", scheme, *host));
   };
   if (origin && !is_origin("http") && !is_origin("https"))
-    refuse(Status::forbidden, "a page from the origin '{}' may not call this server", *origin);
+    refuse(Status::forbidden, "a page from the origin '{:.255}' may not call this server", *origin);
 
   // A picture or a script that another site embeds sends no Origin. A link may be followed.
   const std::string_view site = request.header("sec-fetch-site").value_or("none");

@@ -43,6 +43,7 @@ TEST_F(Http, BodiesUpToTheLimitArriveWholeInEveryFraming) {
     const std::string text = noise(size / 2) + std::string(size - size / 2, 'x');
     EXPECT_TRUE(client.ask(post("/echo", deflated(text), deflate_field)).body == text) << size;
   }
+  EXPECT_EQ(client.ask(get("/names/no-body", deflate_field)).body, "no-body");
 }
 
 TEST_F(Http, OneByteMoreIsRefusedInEveryFraming) {
@@ -109,6 +110,10 @@ TEST_F(Http, MalformedMessagesGetTheirCause) {
   expect_refusal(ask(post("/echo", "", "Content-Length: 1\r\n")), 400, "Content-Length");
   expect_refusal(ask(post("/echo", "", "Transfer-Encoding: gzip\r\n")), 400, "Transfer-Encoding");
   EXPECT_EQ(ask(post("/echo", "0\r\n\r\n", "Transfer-Encoding: chunked\r\n")).status, 400);
+  for (const std::string endless : {"1;extension=", "0\r\nTrailer: "}) {
+    const std::string header = post_header("/echo", "Transfer-Encoding: chunked\r\n");
+    EXPECT_EQ(ask(header + endless + std::string(100'000, 'x')).status, 400);
+  }
   expect_refusal(ask(post("/echo", "abc", "Content-Encoding: br\r\n")), 415, "'br'");
   expect_refusal(ask(post("/echo", "abc", deflate_field)), 400, "Content-Encoding");
   expect_refusal(ask(post("/echo", deflated("abc").substr(0, 5), deflate_field)), 400, "cut short");
