@@ -45,9 +45,8 @@ void Connection::finish() {
 
 void Connection::wind_up() {
   asio::post(executor_, [this, self = shared_from_this()] {
-    wire_->stop_awaiting();
-    if (!feed_) return;
-    wire_->allow(last_events_time);
+    // A header, a body and an answer then fit within a supervisor's usual minute.
+    wire_->hurry(feed_ ? last_events_time : Wire::Clock::duration(site_.options.patience) / 2);
     bell_.cancel();
   });
 }
@@ -105,7 +104,7 @@ awaitable<bool> Connection::serve_request() {
   co_await write(std::get<Response>(answer), !goes_on);
   if (!goes_on) co_return false;
   co_await wire_->skip_body();
-  co_return !site_.stopping;
+  co_return true;
 }
 
 awaitable<void> Connection::write(const Response& response, bool last) {

@@ -88,6 +88,12 @@ class Listener::Impl {
                        endpoint_.port());
   }
 
+  int most_open_files() const {
+    // A loop has a poller, a timer and a waker.
+    return site_->connections.limit() + site_->refused_connections.limit() +
+           3 * static_cast<int>(site_->loops.size());
+  }
+
   ListenerStats stats() const {
     const Desk& inference = site_->desk(Lane::inference);
     ListenerStats stats{.connections = site_->connections.taken(),
@@ -113,7 +119,7 @@ class Listener::Impl {
   bool accept_waiting() {
     // This thread has connections of its own to serve.
     for (int turns = 0; turns < 1024; ++turns) {
-      if (site_->refused_connections.taken() == site_->refused_connections.limit()) return false;
+      if (site_->connections.is_full() && site_->refused_connections.is_full()) return false;
       boost::system::error_code error;
       Socket socket = acceptor_.accept(site_->loops[accepted_ % site_->loops.size()], error);
       if (error) return error == asio::error::would_block;
@@ -147,6 +153,8 @@ void Listener::start(Router router) { impl_->start(std::move(router)); }
 void Listener::stop() { impl_->stop(); }
 
 std::string Listener::url() const { return impl_->url(); }
+
+int Listener::most_open_files() const { return impl_->most_open_files(); }
 
 ListenerStats Listener::stats() const { return impl_->stats(); }
 

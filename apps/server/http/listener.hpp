@@ -45,11 +45,13 @@ class Listener {
 
   void start(Router router);
   /// Takes no more connections, ends the event streams, and returns once every request that had
-  /// begun is answered.
+  /// begun is answered. A client has half of the patience for each step that it has left.
   void stop();
 
   /// As in "http://127.0.0.1:8000".
   std::string url() const;
+  /// Those past the limit on connections also take one, while they are refused.
+  int most_open_files() const;
   ListenerStats stats() const;
 
  private:

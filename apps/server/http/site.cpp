@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <boost/asio/steady_timer.hpp>
+
 namespace framewell::server {
 namespace {
 
@@ -39,7 +41,10 @@ Site::Site(const ListenerOptions& given)
       refused_connections(std::max(given.max_connections, 256)) {
   // Half of the cores copy bodies out of the kernel, and half copy them on towards the GPU.
   const int half = std::clamp(usable_cores() / 2, 2, 16);
-  for (int index = 0; index < half; ++index) loops.emplace_back(1);
+  for (int index = 0; index < half; ++index) {
+    // A loop opens its descriptors at its first use, and would throw if none were left by then.
+    const boost::asio::steady_timer first_use(loops.emplace_back(1));
+  }
   const auto small = std::make_shared<BodyPool>(small_body_bytes, 1024 * small_body_bytes);
   // In the order of Lane.
   desks.emplace_back(0, given.max_connections, small);

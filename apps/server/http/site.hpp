@@ -28,6 +28,7 @@ class Quota {
   /// Null if all are taken.
   Place take();
   int taken() const noexcept { return taken_; }
+  bool is_full() const noexcept { return taken_ >= limit_; }
   int limit() const noexcept { return limit_; }
 
  private:

@@ -23,6 +23,8 @@ constexpr std::size_t most_buffered_bytes = 64 << 10;
 constexpr int event_socket_bytes = 128 << 10;
 constexpr std::chrono::seconds linger_time{5};
 constexpr std::chrono::seconds last_words_time{1};
+/// For a client that connected just as the server stopped.
+constexpr std::chrono::seconds first_words_time{1};
 
 auto noting(error_code& error) { return asio::redirect_error(asio::use_awaitable, error); }
 
@@ -60,8 +62,25 @@ Wire::Wire(Socket socket, Clock::duration patience)
 
 // Most deadlines are only put off, which costs nothing until the timer finds that out.
 void Wire::allow(Clock::duration time) {
-  deadline_ = Clock::now() + time;
+  deadline_ = Clock::now() + std::min(time, longest_step_.value_or(time));
   if (deadline_ < timer_.expiry()) watch();
+}
+
+void Wire::allow_more_for(std::size_t bytes) {
+  if (!longest_step_) deadline_ += time_for(bytes);
+}
+
+void Wire::hurry(Clock::duration longest_step) {
+  longest_step_ = longest_step;
+  error_code ignored;
+  if (awaiting_ && is_idle()) socket_.cancel(ignored);
+  if (deadline_ == Clock::time_point::max()) return;
+  allow(awaiting_ ? first_words_time : deadline_ - Clock::now());
+}
+
+bool Wire::is_idle() const {
+  error_code ignored;
+  return has_asked_ && socket_.available(ignored) == 0;
 }
 
 void Wire::watch() {
@@ -89,17 +108,14 @@ awaitable<bool> Wire::await_request(Clock::duration longest) {
   parser_.reset();
   unread_.reset();
   if (buffer_.size() > 0) co_return true;
-  allow(longest);
+  if (longest_step_ && is_idle()) co_return false;
+  allow(longest_step_ ? first_words_time : longest);
   error_code error;
   awaiting_ = true;
   buffer_.commit(co_await socket_.async_read_some(buffer_.prepare(2048), noting(error)));
   awaiting_ = false;
+  has_asked_ = true;
   co_return !error;
-}
-
-void Wire::stop_awaiting() {
-  error_code ignored;
-  if (awaiting_ && socket_.available(ignored) == 0) socket_.cancel(ignored);
 }
 
 void Wire::refuse_reading(const error_code& error) const {
@@ -132,7 +148,7 @@ awaitable<Request> Wire::read_header() {
   }
   if (const auto coding = request.header("transfer-encoding")) {
     if (!boost::beast::iequals(*coding, "chunked"))
-      refuse(Status::bad_request, "the Transfer-Encoding '{}' is not chunked", *coding);
+      refuse(Status::bad_request, "the Transfer-Encoding '{:.255}' is not chunked", *coding);
   } else {
     unread_ = parser_->content_length().value_or(0);
   }
@@ -150,7 +166,7 @@ awaitable<std::size_t> Wire::read_some(std::span<std::byte> place, std::uint64_t
     count = co_await socket_.async_receive(to, place.empty() ? MSG_TRUNC : 0, noting(error));
     if (error) refuse_reading(error);
   }
-  deadline_ += time_for(count);
+  allow_more_for(count);
   co_return count;
 }
 
@@ -166,7 +182,7 @@ awaitable<SharedBytes> Wire::read_chunks(BodyPool& pool) {
     co_await http::async_read_some(socket_, buffer_, *parser_, noting(error));
     if (error && error != http::error::need_buffer) refuse_reading(error);
     body.add(space.size() - place.size);
-    deadline_ += time_for(space.size() - place.size);
+    allow_more_for(space.size() - place.size);
   }
   unread_ = 0;
   co_return body.finish();
@@ -206,9 +222,9 @@ bool Wire::asks(http::verb method) const {
 }
 
 awaitable<void> Wire::send(std::vector<asio::const_buffer> parts) {
-  if (!late_) allow(patience_ + time_for(asio::buffer_size(parts)));
+  allow(patience_ + time_for(asio::buffer_size(parts)));
   co_await asio::async_write(socket_, parts, asio::use_awaitable);
-  if (!late_) deadline_ = Clock::time_point::max();
+  deadline_ = Clock::time_point::max();
 }
 
 awaitable<void> Wire::write(const Response& response, bool last) {

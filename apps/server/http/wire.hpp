@@ -32,8 +32,6 @@ class Wire : public std::enable_shared_from_this<Wire> {
 
   /// Returns whether a request has begun, by the end of `longest`.
   awaitable<bool> await_request(Clock::duration longest);
-  /// Ends that wait, if nothing has come.
-  void stop_awaiting();
   awaitable<Request> read_header();
   awaitable<SharedBytes> read_body(BodyPool& pool);
   /// Whether another request can follow, once what is left of this one's body is skipped.
@@ -49,10 +47,14 @@ class Wire : public std::enable_shared_from_this<Wire> {
   awaitable<void> await_hangup();
   /// Closing on unread bytes would reset the connection, and the client would lose its answer.
   awaitable<void> linger();
-  void allow(Clock::duration time);
+  /// From now on no step may take longer, however large it is, and no later request is awaited.
+  void hurry(Clock::duration longest_step);
   void close();
 
  private:
+  void allow(Clock::duration time);
+  void allow_more_for(std::size_t bytes);
+  bool is_idle() const;
   void watch();
   [[noreturn]] void refuse_reading(const boost::system::error_code& error) const;
   /// At least one byte of a body whose length is known. Without a place, they are thrown away.
@@ -65,8 +67,10 @@ class Wire : public std::enable_shared_from_this<Wire> {
   Clock::duration patience_;
   asio::steady_timer timer_;
   Clock::time_point deadline_ = Clock::time_point::max();
+  std::optional<Clock::duration> longest_step_;  ///< Set once it is hurried.
   bool late_ = false;
   bool awaiting_ = false;
+  bool has_asked_ = false;
   boost::beast::flat_buffer buffer_;
   std::optional<boost::beast::http::request_parser<boost::beast::http::buffer_body>> parser_;
   std::optional<std::uint64_t> unread_;  ///< Of the body. Unset where its end is unknown.

@@ -157,5 +157,37 @@ TEST_F(Http, StoppingFinishesWhatHasBegunAndEndsTheRest) {
   EXPECT_EQ(closed_streams, 2);
 }
 
+TEST_F(Http, StoppingAnswersAClientThatWasToldToGoOnOrHadJustConnected) {
+  start();
+  Client idle(*listener);
+  Client busy(*listener);
+  EXPECT_EQ(idle.ask(get("/names/a")).status, 200);
+  busy.say(post("/echo", std::string(30 << 20, 'x') + ';') + get("/names/next"));
+  EXPECT_THAT(busy.hear_header().header, HasSubstr("keep-alive"));
+  Client fresh(*listener);
+
+  const std::jthread stopper([&] { listener->stop(); });
+  EXPECT_EQ(idle.hear().status, 0);
+  EXPECT_EQ(fresh.ask(get("/names/first")).body, "first");
+  busy.hear_until(";");
+  EXPECT_EQ(busy.hear().body, "next");
+}
+
+// At 100 kB/s, each has earned five minutes.
+TEST_F(Http, LargeMessagesThatStallDoNotHoldUpTheStop) {
+  start({.patience = std::chrono::seconds(1)});
+  const std::string body(30 << 20, 'x');
+  const std::string request = post("/echo", body);
+  Client deaf(*listener);
+  deaf.say(request);
+  EXPECT_EQ(deaf.hear_header().status, 200);
+  Client stalled(*listener);
+  stalled.say(std::string_view(request).substr(0, body.size()));
+
+  auto stopping = std::async(std::launch::async, [&] { listener->stop(); });
+  expect_refusal(stalled.hear(), 408, "slowly");
+  EXPECT_EQ(stopping.wait_for(std::chrono::minutes(1)), std::future_status::ready);
+}
+
 }  // namespace
 }  // namespace framewell::server::wire_test
