@@ -13,6 +13,7 @@ Server::Server(const Runtime& runtime, Listener& listener, Events& events,
       models_(runtime, options.models),
       cameras_(runtime, models_, events, options.cameras) {
   for (const auto& [name, model] : options.models.models) first_models_.push_back(name);
+  models_.set_starting(true);
   Router router;
   add_protocol_routes(router, runtime, models_, options.request, options.max_pixels);
   add_picture_routes(router, models_, options.request, options.max_pixels);
@@ -27,6 +28,7 @@ Server::~Server() { stop(); }
 void Server::start() {
   for (const std::string& name : first_models_) models_.load(name);
   cameras_.start();
+  models_.set_starting(false);
 }
 
 void Server::stop() {

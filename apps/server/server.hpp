@@ -25,9 +25,9 @@ class Server {
   /// Stops.
   ~Server();
 
-  /// Loads the models, and then starts the cameras. Throws an Error.
+  /// Loads the models, starts the cameras, and is then ready. Throws an Error.
   void start();
-  /// Returns once all frames and requests in flight are answered.
+  /// Returns once all frames and requests in flight are answered. start() may be under way.
   void stop();
 
   Repository& models() { return models_; }

@@ -99,6 +99,7 @@ class Repository::Impl {
 
   const Runtime runtime;
   const RepositoryOptions options;
+  std::atomic<bool> starting = false;
   std::atomic<bool> cancelled = false;
   std::mutex mutex;  ///< Never held while waiting.
   std::map<std::string, Shelf> shelves;
@@ -196,11 +197,16 @@ std::vector<ModelEntry> Repository::index() const {
   return entries;
 }
 
-bool Repository::ready() const {
-  if (!impl_->runtime.ready()) return false;
+void Repository::set_starting(bool starting) { impl_->starting = starting; }
+
+std::string_view Repository::why_not_ready() const {
+  if (!impl_->runtime.ready()) return "a GPU is lost; restart the server";
+  if (impl_->cancelled) return "the server is stopping";
   const std::lock_guard lock(impl_->mutex);
-  return std::ranges::none_of(
-      impl_->shelves, [](const auto& entry) { return entry.second.state == ModelState::loading; });
+  for (const auto& [name, shelf] : impl_->shelves) {
+    if (shelf.state == ModelState::loading) return "a model is warming up";
+  }
+  return impl_->starting ? "the server is starting" : "";
 }
 
 }  // namespace framewell::server

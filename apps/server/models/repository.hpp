@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <framewell/pipeline.hpp>
@@ -61,8 +62,11 @@ class Repository {
   std::vector<ModelEntry> known() const;
   /// Those and the others that can be loaded, by name.
   std::vector<ModelEntry> index() const;
-  /// No model is in its first warm-up, and no GPU is lost.
-  bool ready() const;
+  /// Keeps it from being ready, while the server starts more than its models.
+  void set_starting(bool starting);
+  /// Why the server should be sent no work. Empty if it is ready.
+  std::string_view why_not_ready() const;
+  bool ready() const { return why_not_ready().empty(); }
 
  private:
   class Impl;

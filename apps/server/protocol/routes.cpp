@@ -36,7 +36,7 @@ Response readiness(Json about, bool ready, std::string_view why_not) {
 
 constexpr std::string_view gpu_lost = "a GPU is lost; restart the server";
 
-void add_server_routes(Router& router, const Runtime& runtime, const Repository& repository) {
+void add_server_routes(Router& router, const Repository& repository) {
   for (const char* path : {"/v2", "/v2/"}) {
     router.add("GET", path, Lane::at_once, [](const Request&) {
       return json_response(Json::object({{"name", "framewell"},
@@ -48,10 +48,9 @@ void add_server_routes(Router& router, const Runtime& runtime, const Repository&
     return json_response(Json::object({{"live", true}}));
   });
   // It asks each GPU's driver, which can take its time.
-  router.add("GET", "/v2/health/ready", Lane::report, [runtime, &repository](const Request&) {
-    const bool ready = repository.ready();
-    return readiness(Json::object(), ready,
-                     ready || runtime.ready() ? "a model is warming up" : gpu_lost);
+  router.add("GET", "/v2/health/ready", Lane::report, [&repository](const Request&) {
+    const std::string_view why_not = repository.why_not_ready();
+    return readiness(Json::object(), why_not.empty(), why_not);
   });
 }
 
@@ -102,7 +101,7 @@ void add_protocol_routes(Router& router, const Runtime& runtime, Repository& rep
     router.add({"POST", path + "/infer", Lane::inference, inference});
     add_model_routes(router, path, runtime, repository);
   }
-  add_server_routes(router, runtime, repository);
+  add_server_routes(router, repository);
   add_repository_routes(router, repository);
   add_shared_memory_refusals(router);
 }

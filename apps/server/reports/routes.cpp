@@ -44,7 +44,8 @@ class Reports {
 
     Exposition out;
     out.gauge("framewell_build_info", "The server's version.").add({{"version", version()}}, 1);
-    out.gauge("framewell_ready", "1 unless a model is first warming up or a GPU is lost.")
+    out.gauge("framewell_ready",
+              "1 unless it starts or stops, a model is first warming up, or a GPU is lost.")
         .add({}, now.ready);
     write_models(out, now.models, now.health);
     write_cameras(out, now.health);
