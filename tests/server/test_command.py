@@ -1,5 +1,6 @@
 import json
 import re
+import resource
 import shutil
 import signal
 import socket
@@ -18,6 +19,11 @@ REQUEST = {"inputs": [{"name": "x", "datatype": "FP32", "shape": [1, 2], "data":
 
 def unary(kind, name="sign.onnx"):
     return small_models.unary(Path(name), kind, ["N", 2])
+
+
+def is_awaited(path):
+    leases = Path("/proc/locks").read_text()
+    return re.search(rf"BREAKING .*:{path.stat().st_ino} ", leases)
 
 
 def answer_of(server, model="sign"):
@@ -48,11 +54,13 @@ def test_sigterm_finishes_a_request_that_has_begun():
 def test_sigterm_during_the_first_load_ends_it_cleanly(detector):
     with ExitStack() as hold:
         hold.enter_context(held_back(detector))
-        with serve("--model", detector, wait=False) as server:
+        with serve("--model", detector, wait=False) as server, server.events() as events:
             assert server.get("/v2/health/live").status == 200
             assert server.get("/v2/health/ready").status == 503
             server.process.terminate()
-            server.wait_for_log("Finishing")
+            assert list(events) == []
+            with pytest.raises(ConnectionRefusedError):
+                server.get("/v2")
             hold.close()
             assert server.process.wait(PATIENCE) == 0
     assert "error" not in server.log
@@ -69,6 +77,17 @@ def test_sighup_reloads_and_a_bad_file_leaves_the_old_model():
         server.wait_for_log("sign was not reloaded")
         assert answer_of(server) == [1, 2]
         assert server.get("/v2/health/ready").status == 200
+
+
+def test_sighup_does_not_bring_back_a_model_that_is_unloaded_meanwhile():
+    a, b, c = (unary("Neg", f"{name}.onnx") for name in "abc")
+    with serve("-m", a, "-m", b, "-m", c) as server:
+        with held_back(a):
+            server.process.send_signal(signal.SIGHUP)
+            eventually(lambda: is_awaited(a))
+            assert server.post("/v2/repository/models/b/unload").status == 200
+        server.wait_for_log("reloaded c")
+        assert server.get("/v2/models/b/ready").status == 404
 
 
 def test_sigusr1_saves_clips(detector, video):
@@ -88,6 +107,14 @@ def test_the_port_is_free_again_at_once_and_a_taken_one_is_named():
         assert again.port == server.port
 
 
+def test_a_flood_of_connections_leaves_files_for_the_models():
+    def few_files():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (200, 200))
+
+    outcome = framewell("serve", "--port=0", "--max-connections=100", preexec_fn=few_files)
+    outcome.assert_one_message(2, "open files", "--max-connections")
+
+
 def test_a_model_that_cannot_load_ends_it():
     outcome = framewell("serve", "--port=0", "--device=cpu", "--model=absent.onnx")
     assert outcome.status == 2
@@ -102,6 +129,14 @@ def test_a_model_that_cannot_load_ends_it():
         (["--model-dir=absent"], "not a folder"),
         (["--host", socket.gethostname() + ".example"], "give an address"),
         (["--model-dir=.", "--classes=person"], "need --model"),
+        (["--track"], "--track needs --model"),
+        (["--device=cuda:1"], "--device needs --model"),
+        (["--model-dir=.", "--clips=here"], "needs a replay buffer"),
+        (["--model-dir=.", "--replay=1", "--clip-before=2"], "raise --replay"),
+        (["--model-dir=.", "--loop"], "is for files"),
+        (["--model-dir=.", "--device=cpu", "--memory-budget=1GiB"], "is for a GPU"),
+        (["--allow-host=https://vision.example"], "one host's name"),
+        (["--allow-host=*.example"], "one host's name"),
         (["--port=65536"], "65535"),
         (["--max-body=64"], "unit"),
         (["--max-body=1GiB"], "--body-memory"),

@@ -135,15 +135,18 @@ PipelineFile from_flags(const RunOptions& options) {
   return file;
 }
 
-void refuse_idle_flags(const Plan& plan, const RunOptions& options) {
+}  // namespace
+
+void refuse_idle_flags(const Plan& plan, const RunOptions& options, std::vector<SourceSpec> more) {
+  for (const PlannedSource& source : plan.sources) more.push_back(source.spec);
   bool files = false;
   bool urls = false;
   std::optional<std::chrono::milliseconds> kept;
-  for (const PlannedSource& source : plan.sources) {
-    const std::string& location = source.spec.location;
+  for (const SourceSpec& source : more) {
+    const std::string& location = source.location;
     const bool url = location.find("://") != std::string::npos;
     urls = urls || url;
-    if (source.spec.replay) kept = std::max(kept, std::optional(source.spec.replay->length));
+    if (source.replay) kept = std::max(kept, std::optional(source.replay->length));
     files = files || !url || strncasecmp(location.c_str(), "rtsp", 4) != 0;
   }
   for (const auto& [name, value] : options.given) {
@@ -163,8 +166,6 @@ void refuse_idle_flags(const Plan& plan, const RunOptions& options) {
            plan.pipeline.clips[0].origin);
   }
 }
-
-}  // namespace
 
 Plan plan_work(const RunOptions& options, Console& console) {
   const bool has_file = options.model_path.empty() && !options.sources.empty();

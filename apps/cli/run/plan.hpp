@@ -29,7 +29,10 @@ struct Plan {
 
 /// It may have no source, and then needs no model.
 Plan plan_work(const RunOptions& options, Console& console);
-/// Also refuses flags that none of its sources heeds, as no more will come.
+/// Refuses flags that none of its sources heeds, nor any of the kinds that `more` shows.
+void refuse_idle_flags(const Plan& plan, const RunOptions& options,
+                       std::vector<SourceSpec> more = {});
+/// Both of those, for a plan that has all of its sources.
 Plan plan_run(const RunOptions& options, Console& console);
 
 }  // namespace framewell::cli

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <future>
 #include <thread>
 
@@ -16,14 +17,22 @@ void tell(Console& console, std::string_view text) {
   if (!console.quiet()) console.say(text);
 }
 
+bool is_loaded(const server::Repository& models, const std::string& name) {
+  return std::ranges::any_of(models.known(), [&](const server::ModelEntry& model) {
+    return model.name == name && model.state == server::ModelState::ready;
+  });
+}
+
 void reload_models(server::Repository& models, Console& console) {
   for (const server::ModelEntry& model : models.known()) {
-    if (model.state != server::ModelState::ready || interrupted()) continue;
+    // A client may have unloaded it while those before it were read.
+    if (!is_loaded(models, model.name) || interrupted()) continue;
     const Stopwatch watch;
     try {
       models.load(model.name);
       tell(console, fmt::format("reloaded {} in {:.2f} s", model.name, watch.seconds()));
     } catch (const std::exception& error) {
+      if (interrupted()) return;
       console.log(LogLevel::error, fmt::format("{} was not reloaded, and the old one stays: {}",
                                                model.name, error.what()));
     }
@@ -62,16 +71,15 @@ ExitStatus serve_plan(const Plan& plan, const ServeOptions& options, const Runti
   tell(console, "Listening on " + listener.url());
   std::future<void> loading = std::async(std::launch::async, [&] {
     server.start();
-    tell(console, "Ready");
+    if (!interrupted()) tell(console, "Ready");
   });
   serve_signals(server, loading, plan, runtime, console);
 
   const bool lost = !runtime.ready();
   if (lost) outlast_loss(options, runtime, console);
   tell(console, "Finishing what is in flight; a second signal ends at once");
-  server.models().cancel_loads();
-  if (loading.valid()) loading.wait();
   server.stop();
+  if (loading.valid()) loading.wait();
   return lost ? ExitStatus::gpu_lost : ExitStatus::done;
 }
 
@@ -80,10 +88,10 @@ ExitStatus serve_command(const ServeOptions& options, Console& console) {
   catch_clip_requests();
   catch_interrupts();
   Plan plan = plan_serving(options, console);
-  allow_open_files(options.http.max_connections + plan.sources.size(), "lower --max-connections");
   server::Events events;
   // The port is taken first, as that is the likeliest thing to fail.
   server::Listener listener(listener_options(options));
+  allow_open_files(listener.most_open_files() + plan.sources.size(), "lower --max-connections");
   plan.runtime.health.on_event = [&events](const HealthEvent& event) { events.publish(event); };
   const Runtime runtime = start_planned_runtime(plan, console);
   return serve_plan(plan, options, runtime, listener, events, console);

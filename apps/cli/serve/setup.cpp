@@ -6,6 +6,9 @@
 #include <cstring>
 #include <fstream>
 
+#include "cli/run/run_flags.hpp"
+#include "cli/shared_flags.hpp"
+
 namespace framewell::cli {
 namespace {
 
@@ -25,6 +28,10 @@ std::string checked_token(std::string_view text, const std::string& origin) {
   return std::string(text);
 }
 
+bool has_flag(const FlagGroup& group, const std::string& name) {
+  return std::ranges::find(group.flags, name, &Flag::name) != group.flags.end();
+}
+
 std::string token_of(const ServeOptions& options) {
   if (options.token_file.empty()) {
     const char* token = std::getenv("FRAMEWELL_TOKEN");
@@ -37,6 +44,18 @@ std::string token_of(const ServeOptions& options) {
     refuse("{} cannot be read: {}", origin, std::strerror(errno));
   text.resize(file.gcount());
   return checked_token(text, origin);
+}
+
+void refuse_flags_for_models(const ServeOptions& options) {
+  RunOptions unused;
+  const std::vector<FlagGroup> groups = with_work_flags({}, unused);
+  for (const auto& [name, value] : options.given) {
+    if (name == "--device" && (value == "cpu" || value == "auto")) continue;
+    for (const FlagGroup& group : groups) {
+      if (has_flag(group, name) && !has_flag(message_flags(unused), name))
+        refuse("{} needs --model or --model-dir; without them, every GPU is only watched", name);
+    }
+  }
 }
 
 }  // namespace
@@ -65,23 +84,29 @@ Plan plan_serving(const ServeOptions& options, Console& console) {
     plan.other_models.max_queue = *options.max_queue;
     for (auto& [name, model] : models) model.options.max_queue = *options.max_queue;
   }
-  // A monitor should not itself take GPU memory.
-  if (models.empty() && options.model_folder.empty()) plan.runtime.devices = "cpu";
+  if (models.empty() && options.model_folder.empty()) {
+    refuse_flags_for_models(options);
+    // A monitor should not itself take GPU memory.
+    plan.runtime.devices = "cpu";
+  }
+  std::vector<SourceSpec> later;
+  for (const std::string& scheme : options.schemes)
+    later.emplace_back(plan.source_defaults).location = scheme + "://";
+  refuse_idle_flags(plan, options, std::move(later));
   return plan;
 }
 
 server::ServerOptions server_options(const Plan& plan, const ServeOptions& options,
                                      Console& console) {
+  // News, such as a saved clip, is shown unless the user asks for quiet.
+  const auto log = [&console](LogLevel level, std::string_view text) {
+    if (level == LogLevel::info && !console.quiet()) return console.say(text);
+    console.log(level, text);
+  };
   server::CamerasOptions cameras{.stage = options.stage,
                                  .source_defaults = plan.source_defaults,
                                  .schemes = options.schemes,
-                                 .log = [&console](LogLevel level, std::string_view text) {
-                                   // News, such as a saved clip, is shown unless the user asks for
-                                   // quiet.
-                                   if (level == LogLevel::info && !console.quiet())
-                                     return console.say(text);
-                                   console.log(level, text);
-                                 }};
+                                 .log = log};
   for (const PlannedSource& source : plan.sources) cameras.sources.push_back(source.spec);
   if (!plan.file.empty()) {
     cameras.pipeline = plan.pipeline;

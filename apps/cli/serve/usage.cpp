@@ -40,6 +40,17 @@ Flag schemes_flag(std::set<std::string>& schemes) {
           }};
 }
 
+Flag host_name_flag(std::vector<std::string>& names) {
+  Flag flag = list("--allow-host", "NAME",
+                   "A name that clients may call the server by. It may be repeated", names);
+  flag.set = [set = flag.set](const std::string& text) {
+    if (text.empty() || text.find_first_of("/*, ") != std::string::npos)
+      refuse("expected one host's name in full, as in vision.example.com");
+    set(text);
+  };
+  return flag;
+}
+
 Flag amount(std::string name, std::string_view help, std::int64_t& target, std::int64_t most) {
   return {std::move(name), "AMOUNT", fmt::format("{} (default {}MiB)", help, target >> 20),
           [&target, most](const std::string& text) {
@@ -69,8 +80,7 @@ FlagGroup access_flags(ServeOptions& options) {
             [&http](const std::string& text) { http.port = parse_integer(text, 0, 65535); }},
            path("--token-file", "FILE",
                 "Holds the bearer token, which is otherwise $FRAMEWELL_TOKEN", options.token_file),
-           list("--allow-host", "NAME",
-                "A name that clients may call the server by. It may be repeated", http.host_names),
+           host_name_flag(http.host_names),
            schemes_flag(options.schemes)}};
 }
 
@@ -81,7 +91,7 @@ FlagGroup limit_flags(ServeOptions& options) {
       "Limits",
       {amount("--max-body", "For one request", http.max_body_bytes, limits::tensor_bytes),
        amount("--body-memory", "For all requests' bodies", http.body_memory, million * million),
-       count("--max-pixels", fmt::format("In one picture (default {})", options.max_pixels),
+       count("--max-pixels", fmt::format("In one posted picture (default {})", options.max_pixels),
              options.max_pixels, std::int64_t{limits::frame_side} * limits::frame_side),
        count("--max-connections", fmt::format("Open at once (default {})", http.max_connections),
              http.max_connections, million),
