@@ -67,6 +67,15 @@ def test_thresholds_are_parameters(server, parameters, labels):
     assert found["boxes"].shape == (1, len(labels), 4)
 
 
+def test_a_misspelt_threshold_is_refused(server):
+    frames = solid(COLOURS[0])
+    answer = send(server, "detector", "frames", frames, confidence=0.6)
+    answer.assert_refused(400, "no parameter 'confidence'", "conf, iou")
+    reserved = {"content_type": "np", "sequence_start": False, "triton_trace": 1, "timeout": 0}
+    assert outputs(server, "detector", frames, **reserved)["counts"].tolist() == [2]
+    assert send(server, "adder", "x", np.zeros((1, 2), np.float32), custom=1).status == 200
+
+
 def test_frames_with_fewer_findings_are_padded():
     """Its one box has the frame's red for its score."""
     cells = np.zeros((7, 21), np.float32)
@@ -204,3 +213,11 @@ def test_a_full_queue_refuses_whole_requests_and_no_priority_is_above_the_defaul
         assert displaced == {2}
         eventually(lambda: answered(0))
         send(server, "meter", "frames", solid(*COLOURS * 3)).assert_refused(413, "limit is 6")
+
+
+def test_frames_that_run_twice_must_fit_the_queue_twice():
+    model = small_models.colour_meter(Path("meter.onnx"), head="classification")
+    frames = np.zeros((3, 1, 1, 3), np.uint8)
+    with serve("--model", model, "--max-batch=1", "--max-queue=5") as server:
+        send(server, "meter", "frames", frames, "colour", "scores").assert_refused(413, "is 2")
+        assert send(server, "meter", "frames", frames[:2], "colour", "scores").status == 200

@@ -38,6 +38,10 @@ def mirrored(server, datatype, text):
     return infer(server, "mirror", json.dumps({"inputs": inputs}).replace('"@"', text).encode())
 
 
+def test_the_servers_metadata_is_also_where_the_specification_has_it(server):
+    assert server.get("/v2/").json() == server.get("/v2").json()
+
+
 def test_data_may_be_flat_or_nested_and_members_in_any_order(server):
     x = np.arange(12, dtype=np.float32).reshape(2, 3, 2)
     for data in (x, x.reshape(2, 6), x.flatten()):
@@ -190,6 +194,9 @@ def test_limits_on_what_a_request_may_grow_into(server):
         server, "bytes", {"inputs": [as_binary("x", x)], "outputs": outputs}, x.tobytes()
     )
     answer.assert_refused(413, "classification")
+    x = np.zeros((1, 2**24 + 1), np.uint8)
+    send(server, "bytes", "x", x).assert_refused(413, "JSON", "binary_data_output")
+    assert send(server, "bytes", "x", x, binary_data_output=True).body.endswith(x.tobytes())
 
 
 def test_json_data_takes_little_more_memory_than_its_text(server):

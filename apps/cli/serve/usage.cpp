@@ -98,10 +98,11 @@ FlagGroup limit_flags(ServeOptions& options) {
        count("--max-requests",
              fmt::format("Inference requests under way (default {})", http.max_requests),
              http.max_requests, million),
-       count("--max-queue",
-             fmt::format("Frames or rows that wait for one model on one GPU (default {})",
-                         options.model.max_queue),
-             options.max_queue, million)}};
+       count(
+           "--max-queue",
+           fmt::format("Frames and tensor requests that wait for one model on one GPU (default {})",
+                       options.model.max_queue),
+           options.max_queue, million)}};
 }
 
 }  // namespace

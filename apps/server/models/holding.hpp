@@ -14,8 +14,8 @@ class Holding {
   explicit Holding(Engine engine);
 
   const Engine& engine() const noexcept { return engine_; }
-  /// The engine as it now is.
-  std::shared_ptr<const ServedModel> serve(ModelSpec spec) const;
+  /// The engine as it now is, on a runtime of so many devices.
+  std::shared_ptr<const ServedModel> serve(ModelSpec spec, std::int64_t devices) const;
   /// Returns once all that serve() gave is gone.
   void recall();
 

@@ -69,7 +69,7 @@ class Repository::Impl {
       } else {
         shelf.holding.emplace(runtime.load(spec.path, watched));
       }
-      return shelf.holding->serve(spec);
+      return shelf.holding->serve(spec, std::ssize(runtime.devices()));
     } catch (const Error& error) {
       throw LoadFailure(error, spec);
     } catch (const std::exception& error) {

@@ -10,6 +10,8 @@
 
 #include <framewell/pipeline.hpp>
 
+#include "server/models/backlog.hpp"
+
 namespace framewell::server {
 
 struct RepositoryOptions {
@@ -21,6 +23,9 @@ struct RepositoryOptions {
 struct ServedModel {
   ModelSpec spec;  ///< With its engine.
   std::shared_ptr<const ModelInfo> info;
+  std::int64_t queue_places = 0;  ///< On all its GPUs together.
+  Backlog frames;                 ///< Those of the protocol's requests.
+  Backlog prepared_pixels;        ///< Those that wait as tensors, for the model's own outputs.
 
   const Engine& engine() const { return spec.engine.value(); }
 };

@@ -2,18 +2,26 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include <framewell/limits.hpp>
 
 #include "server/protocol/elements.hpp"
 #include "server/protocol/gathering.hpp"
 #include "server/protocol/head_outputs.hpp"
 #include "server/protocol/metadata.hpp"
+#include "server/protocol/parameters.hpp"
 
 namespace framewell::server::protocol {
 namespace {
 
 // A model's own tensors are as large for a frame of one pixel as for any other.
 constexpr std::int64_t most_raw_pixels = 1 << 24;
+constexpr std::int64_t most_prepared_pixels = 4 * most_raw_pixels;
+
+std::int64_t input_pixels(const ModelInfo& model) {
+  return std::int64_t{*model.input->width} * *model.input->height;
+}
 
 void check_frames(const Input& frames, const ServedModel& model, std::int64_t max_pixels) {
   const Shape& shape = frames.shape;
@@ -34,8 +42,7 @@ void check_frames(const Input& frames, const ServedModel& model, std::int64_t ma
 }
 
 void check_may_be_raw(const ModelInfo& model, std::int64_t count) {
-  const std::int64_t pixels = std::int64_t{*model.input->width} * *model.input->height;
-  const std::int64_t most = std::max<std::int64_t>(most_raw_pixels / pixels, 1);
+  const std::int64_t most = std::max<std::int64_t>(most_raw_pixels / input_pixels(model), 1);
   if (count > most) {
     refuse(Status::too_large,
            "the request has {} frames, and the limit for this model's own outputs is {}", count,
@@ -63,6 +70,28 @@ Answers blank_answers(const ModelInfo& model, const Wishes& wishes, std::int64_t
   }
   if (!answers.raw.empty()) check_may_be_raw(model, count);
   return answers;
+}
+
+/// All of a request's places or none. Were its frames admitted one by one, then under overload each
+/// place would go to a request whose next frame is refused, and nobody would get an answer.
+Claims claim_room(const std::string& name, const ServedModel& model, const Answers& answers,
+                  int priority) {
+  const std::int64_t runs = std::ssize(answers.found) + std::ssize(answers.raw);
+  if (runs > model.queue_places) {
+    refuse(Status::too_large,
+           "each frame runs twice, for the head's outputs and the model's own, so the limit is {}",
+           model.queue_places / 2);
+  }
+  Claims claims{model.frames.take(runs, model.queue_places, priority)};
+  if (!answers.raw.empty() && model.info->head != Head::raw) {
+    const std::int64_t pixels = std::ssize(answers.raw) * input_pixels(*model.info);
+    claims.push_back(model.prepared_pixels.take(pixels, std::max(pixels, most_prepared_pixels)));
+  }
+  if (std::ranges::count(claims, nullptr) > 0) {
+    refuse(Status::too_many, "the model {} has too many frames waiting; try again shortly",
+           in_quotes(name));
+  }
+  return claims;
 }
 
 Frame frame_at(const Tensor& frames, std::size_t index) {
@@ -121,6 +150,11 @@ void submit_frames(const std::string& name, const ServedModel& model, InferReque
   if (request.inputs.size() > 1) {
     refuse(Status::bad_request, "'frames' takes the place of all other inputs, so send it alone");
   }
+  // Only here, since clients of other servers may send their own parameters with tensors.
+  if (request.unknown_parameter) {
+    refuse(Status::bad_request, "'frames' has no parameter {}; it has {}, priority and timeout",
+           in_quotes(*request.unknown_parameter), fmt::join(threshold_names, ", "));
+  }
   const Input& input = request.inputs.front();
   check_frames(input, model, max_pixels);
   Answers answers = blank_answers(info, request.wishes, input.shape[0]);
@@ -129,8 +163,10 @@ void submit_frames(const std::string& name, const ServedModel& model, InferReque
   const std::size_t raw = answers.raw.size();
   const Tensor frames = input.read();
 
-  const auto gathering =
-      std::make_shared<Gathering>(reply, name, std::move(request.wishes), std::move(answers));
+  Claims claims = claim_room(name, model, answers, request.options.priority);
+  claims.push_back(request.large_body);
+  const auto gathering = std::make_shared<Gathering>(reply, name, std::move(request.wishes),
+                                                     std::move(answers), std::move(claims));
   try {
     for (std::size_t i = 0; i < found && !gathering->failed(); ++i) {
       model.engine().submit(frame_at(frames, i), request.options, gathering->for_found(i));

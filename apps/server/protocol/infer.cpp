@@ -78,8 +78,9 @@ void infer(const std::string& name, const ServedModel& model, const Request& req
     tensors.emplace(input.name, input.read());
     check_cost(input, *std::ranges::find(info.inputs, input.name, &TensorInfo::name));
   }
-  const auto gathering = std::make_shared<Gathering>(reply, name, std::move(read.wishes),
-                                                     Answers{.raw = std::vector<Result>(1)});
+  const auto gathering =
+      std::make_shared<Gathering>(reply, name, std::move(read.wishes),
+                                  Answers{.raw = std::vector<Result>(1)}, Claims{read.large_body});
   model.engine().submit(tensors, read.options, gathering->for_raw(0));
 }
 

@@ -11,6 +11,9 @@
 namespace framewell::server::protocol {
 namespace {
 
+// The limit on requests bounds smaller ones, whose buffers are best used again while in the cache.
+constexpr std::size_t large_body_bytes = 4 << 20;
+
 std::size_t json_length(const Request& request) {
   const std::size_t whole = request.body.bytes.size();
   const std::optional<std::string_view> text = request.header("inference-header-content-length");
@@ -56,7 +59,9 @@ InferRequest read_infer_request(const Request& request, const ModelInfo& model,
   const Members parameters = members.parameters();
   InferRequest read{.options = options_from(parameters, model, defaults),
                     .wishes = {.id = members.text("id"),
-                               .binary = parameters.truth("binary_data_output").value_or(false)}};
+                               .binary = parameters.truth("binary_data_output").value_or(false)},
+                    .unknown_parameter = first_unknown(parameters)};
+  if (request.body.bytes.size() > large_body_bytes) read.large_body = request.body.owner;
 
   const nlohmann::json* inputs = members.array("inputs");
   if (inputs == nullptr) members.refuse_absent("inputs");

@@ -27,6 +27,10 @@ struct InferRequest {
   std::vector<Input> inputs;
   RequestOptions options;
   Wishes wishes;
+  std::optional<std::string> unknown_parameter;
+  /// A large body, to keep while the request waits. So the limit on bodies also bounds what they
+  /// become: a copy on a GPU, or the tensor that JSON spells.
+  std::shared_ptr<const void> large_body;
 };
 
 /// Checks its form, and not whether it fits the model, whose labels its parameters may name.

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "server/http/refusal.hpp"
 #include "server/protocol/elements.hpp"
 #include "server/protocol/json_data.hpp"
 
@@ -9,6 +10,23 @@ namespace framewell::server::protocol {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "binary tensors are little-endian");
+
+// As text a value takes up to 25 bytes, and the time of a thread that other requests need.
+constexpr std::int64_t most_json_values = 1 << 24;
+
+void check_json_size(std::span<const Output> outputs) {
+  std::int64_t values = 0;
+  for (const Output& output : outputs) {
+    const Tensor* tensor = std::get_if<Tensor>(&output.data);
+    if (tensor != nullptr && !output.binary) values += count_of(tensor->shape());
+  }
+  if (values > most_json_values) {
+    refuse(Status::too_large,
+           "the answer would have {} values in JSON, and the limit is {}; ask for it as binary, "
+           "with the parameter 'binary_data_output'",
+           values, most_json_values);
+  }
+}
 
 SharedBytes binary_form(const Tensor& tensor) { return {tensor.bytes(), tensor.owner()}; }
 
@@ -51,6 +69,7 @@ void append_output(Response& response, const Output& output) {
 
 Response infer_response(const std::string& model, const std::optional<std::string>& id,
                         std::span<const Output> outputs) {
+  check_json_size(outputs);
   Json heading = Json::object({{"model_name", model}, {"model_version", model_version}});
   if (id) heading.add("id", *id);
   Response response{.type = "application/json"};

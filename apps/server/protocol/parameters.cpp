@@ -15,8 +15,7 @@ constexpr std::uint64_t longest_timeout = std::chrono::microseconds(std::chrono:
 /// A string or a number, as it would stand in a picture's query.
 std::multimap<std::string, std::string> thresholds_in(const Members& parameters) {
   std::multimap<std::string, std::string> thresholds;
-  for (const char* key :
-       {"conf", "iou", "classes", "max_detections", "top_k", "text_threshold", "unclip"}) {
+  for (const char* key : threshold_names) {
     const nlohmann::json* value = parameters.find(key);
     if (value == nullptr) continue;
     if (!value->is_string() && !value->is_number()) {
@@ -49,6 +48,17 @@ RequestOptions options_from(const Members& parameters, const ModelInfo& model,
     options.deadline = std::min(wait, options.deadline.value_or(wait));
   }
   return options;
+}
+
+std::optional<std::string> first_unknown(const Members& parameters) {
+  constexpr std::array standard{"binary_data_output", "priority",     "timeout", "sequence_id",
+                                "sequence_start",     "sequence_end", "headers", "content_type"};
+  for (const auto& parameter : parameters.all().items()) {
+    const std::string& name = parameter.key();
+    const auto among = [&](const auto& names) { return std::ranges::count(names, name) > 0; };
+    if (!among(threshold_names) && !among(standard) && !name.starts_with("triton_")) return name;
+  }
+  return std::nullopt;
 }
 
 }  // namespace framewell::server::protocol

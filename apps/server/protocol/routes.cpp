@@ -37,13 +37,10 @@ Response readiness(Json about, bool ready, std::string_view why_not) {
 constexpr std::string_view gpu_lost = "a GPU is lost; restart the server";
 
 void add_server_routes(Router& router, const Repository& repository) {
-  for (const char* path : {"/v2", "/v2/"}) {
-    router.add("GET", path, Lane::at_once, [](const Request&) {
-      return json_response(Json::object({{"name", "framewell"},
-                                         {"version", version()},
-                                         {"extensions", Json::array(extensions)}}));
-    });
-  }
+  router.add("GET", "/v2", Lane::at_once, [](const Request&) {
+    return json_response(Json::object(
+        {{"name", "framewell"}, {"version", version()}, {"extensions", Json::array(extensions)}}));
+  });
   router.add("GET", "/v2/health/live", Lane::at_once, [](const Request&) {
     return json_response(Json::object({{"live", true}}));
   });
