@@ -6,10 +6,10 @@ import pickle
 import runpy
 import signal
 import socket
+import subprocess
 import sys
 import time
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -400,22 +400,21 @@ def test_an_archive_outlives_its_node(cluster, add_node, device, glow, monkeypat
     ).filter(expr=ray.data.expressions.col("error").is_null())
     glow.unlink()
 
-    def feed():
-        pipe = Path("0.y4m").open("wb")  # noqa: SIM115
-        pipe.write(whole.read_bytes()[: 150 * len(media.video_frame(0))])
-        return pipe
-
-    with ThreadPoolExecutor() as threads:
-        feeding = threads.submit(feed)
-        blocks = iter(
-            rows.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0)
-        )
-        first = list(itertools.islice(blocks, 2))
-        with feeding.result():
+    # It holds the pipe open, and can be ended even if nobody ever reads.
+    feed = f"exec >0.y4m; head -c {150 * len(media.video_frame(0))} whole; exec sleep {PATIENCE}"
+    with subprocess.Popen(["sh", "-c", feed]) as feeder:
+        try:
+            blocks = iter(
+                rows.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0)
+            )
+            first = list(itertools.islice(blocks, 2))
+            assert feeder.poll() is None
             whole.rename("0.y4m")
             kill(cluster, doomed)
-            remove_placement_group(taken)
-            blocks = first + list(blocks)
+        finally:
+            feeder.kill()
+    remove_placement_group(taken)
+    blocks = first + list(blocks)
 
     assert [len(block) for block in blocks] == [100] * 21
     frames = defaultdict(list)
