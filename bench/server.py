@@ -16,6 +16,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -41,9 +42,9 @@ class Server:
     def cameras(self) -> Any:
         return json.load(self.open("/api/cameras"))["cameras"]
 
-    def peak_mebibytes(self) -> float:
-        status = Path(f"/proc/{self.pid}/status").read_text()
-        return int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) / 1024
+    def mebibytes(self) -> float:
+        pages = int(Path(f"/proc/{self.pid}/statm").read_text().split()[1])
+        return pages * os.sysconf("SC_PAGESIZE") / 2**20
 
     def cpu_seconds(self) -> float:
         user, system = Path(f"/proc/{self.pid}/stat").read_text().split()[13:15]
@@ -73,6 +74,17 @@ def report(*arguments: object) -> Any:
     return json.loads(line)
 
 
+def load(server: Server, model: Path, connections: int, seconds: float) -> tuple[Any, float]:
+    """The client's report, and the server's peak memory. The kernel's would be the compiler's."""
+    with ThreadPoolExecutor() as threads:
+        run = threads.submit(report, "client", server.port, model.stem, connections, seconds)
+        peak = 0.0
+        while not run.done():
+            peak = max(peak, server.mebibytes())
+            time.sleep(0.01)
+        return run.result(), peak
+
+
 def is_sound(run: Any, scores: list[float]) -> bool:
     """Every request was answered or refused, and each frame's best score is its own."""
     seen = zip(run["lowest"] + run["highest"], scores * 2, strict=True)
@@ -84,7 +96,7 @@ def clients(model: Path, device: str, seconds: float) -> Iterator[Row]:
     direct = report("direct", model, device, seconds)
     limit = max(direct["frames_per_second"].values())
     with serve(model, device) as server:
-        run = report("client", server.port, model.stem, CONNECTIONS, seconds)
+        run, usual = load(server, model, CONNECTIONS, seconds)
         rate = run["frames_per_second"]
         yield Row(
             f"{CONNECTIONS} connections, on {direct['device']}",
@@ -93,11 +105,10 @@ def clients(model: Path, device: str, seconds: float) -> Iterator[Row]:
             "0.5x, none refused",
             rate >= limit / 2 and is_sound(run, direct["scores"]) and len(run["statuses"]) == 1,
         )
-        usual = server.peak_mebibytes()
         # The last is past the server's limit on connections as well.
         for connections in (10 * CONNECTIONS, 30 * CONNECTIONS):
-            run = report("client", server.port, model.stem, connections, seconds)
-            grown = server.peak_mebibytes() - usual
+            run, peak = load(server, model, connections, seconds)
+            grown = peak - usual
             yield Row(
                 f"{connections} connections",
                 f"{run['frames_per_second']:,} frames/s, statuses {run['statuses']}, refusals' p99 "
