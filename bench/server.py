@@ -137,31 +137,34 @@ def cameras(model: Path, clip: Path, count: int, device: str, seconds: float) ->
             threading.Thread(target=count_events, args=(stream, events), daemon=True).start()
         time.sleep(SETTLING_SECONDS)
 
-        def totals() -> Counter[Any]:
+        def totals() -> dict[str, float]:
             now = server.cameras()
-            return events + Counter(
-                answered=sum(camera["answered"] for camera in now),
-                dropped=sum(sum(camera["drops"].values()) for camera in now),
-                seconds=time.monotonic(),
-                cpu=server.cpu_seconds(),
-            )
+            return {
+                "answered": sum(camera["answered"] for camera in now),
+                "dropped": sum(sum(camera["drops"].values()) for camera in now),
+                "results": events[b"result"],
+                "previews": events[b"preview"],
+                "losses": events[b"dropped"],
+                "seconds": time.monotonic(),
+                "cpu": server.cpu_seconds(),
+            }
 
         before = totals()
         for _ in range(math.ceil(seconds)):
             server.open("/metrics").read()
             status = json.load(server.open("/api/status"))
             time.sleep(1)
-        done = totals() - before
+        done = {name: total - before[name] for name, total in totals().items()}
     rate = done["answered"] / done["seconds"]
     p99 = max(camera["recent"]["latency_ms"]["p99"] for camera in status["cameras"])
     yield Row(
         f"{count} cameras, with a listener, {len(viewed)} previews and a scrape each second",
         f"{rate:,.0f} frames/s, {done['dropped']} dropped, the worst camera's p99 {p99:.1f} ms, "
-        f"{done[b'result'] / done['seconds']:,.0f} results/s heard, "
-        f"{done[b'preview'] / done['seconds']:.0f} previews/s, "
+        f"{done['results'] / done['seconds']:,.0f} results/s heard, "
+        f"{done['previews'] / done['seconds']:.0f} previews/s, "
         f"{done['cpu'] / done['seconds']:.1f} cores",
         "none dropped or unheard",
-        rate >= 0.99 * count * CAMERA_RATE and done["dropped"] == done[b"dropped"] == 0,
+        rate >= 0.99 * count * CAMERA_RATE and done["dropped"] == done["losses"] == 0,
     )
 
 
