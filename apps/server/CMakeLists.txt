@@ -1,6 +1,7 @@
 framewell_find_file(FRAMEWELL_BOOST_HEADER beast.hpp boost)
 cmake_path(GET FRAMEWELL_BOOST_HEADER PARENT_PATH boost)
 framewell_header_target(framewell_boost "${boost}")
+target_compile_definitions(framewell_boost INTERFACE BOOST_ASIO_NO_DEPRECATED)
 
 file(GLOB http CONFIGURE_DEPENDS http/*.cpp)
 add_library(framewell_http STATIC ${http})

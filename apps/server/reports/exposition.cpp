@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 
 #include <fmt/core.h>
 
@@ -74,7 +73,8 @@ void Family::add_histogram(const Labels& labels, std::span<const Bucket> buckets
 void Family::write(std::string_view suffix, const Labels& labels, double value) {
   text_.append(name_).append(suffix);
   if (!labels.text().empty()) text_.append("{").append(labels.text()) += '}';
-  fmt::format_to(std::back_inserter(text_), " {}\n", value);
+  // Clang 22 cannot link format_to with Debian's build of fmt.
+  text_ += fmt::format(" {}\n", value);
 }
 
 Family& Exposition::gauge(std::string_view name, std::string_view help) {
