@@ -96,6 +96,7 @@ TEST_F(Stall, ALoanKeepsItsBlockForWorkThatWasQueuedBeforeItWasDropped) {
 
   gpu->stalled = false;
   while (!block.expired()) std::this_thread::yield();
+  collect_loans();  // For its lock, as expired() does not order the other thread's writes.
   EXPECT_THAT(std::span(memory.data(), 64), testing::ElementsAreArray(pixels));
 }
 
