@@ -115,13 +115,18 @@ def test_the_config_has_what_an_image_client_reads(client):
     assert client.get_model_config("scalar")["max_batch_size"] == 0
 
 
-@either_form
-def test_the_outputs_are_those_of_the_infer_command(client, folder, binary):
+def test_the_outputs_are_those_of_the_infer_command(meter, device):
+    where = f"--device={device}"
     images = np.random.default_rng(2).normal(size=(11, 3, 32, 32)).astype(np.float32)
     np.save("images.npy", images)
-    framewell("infer", folder / "meter.onnx", "--input=images=images.npy", "--out=.").succeeded()
-    [colour] = call(client, "meter", {"images": images}, ["colour"], binary)
-    assert_identical(colour, np.load("colour.npy"))
+    framewell("infer", meter, where, "--input=images=images.npy", "--out=.").succeeded()
+    with (
+        serve("-m", meter, where) as server,
+        triton.InferenceServerClient(server.address) as client,
+    ):
+        for binary in (False, True):
+            [colour] = call(client, "meter", {"images": images}, ["colour"], binary)
+            assert_identical(colour, np.load("colour.npy"))
 
 
 @either_form
