@@ -137,6 +137,22 @@ def test_a_silent_camera_is_marked_and_raises_an_alarm(page, site):
     page.wait_for("#events li", "cleared", "gate")
 
 
+def test_a_camera_whose_frames_all_fail_is_in_trouble(page, detector, video):
+    with serve("--model", detector, *LIVE, video) as server:
+        page.driver.get(server.url)
+        page.wait_for(".tile", "streaming")
+        page.find("#only-troubled").click()
+        small_models.unary(detector, "Neg", ["N", 4])
+        assert server.post("/v2/repository/models/detector/load").status == 200
+        page.wait_for(".tile", "failing", "Last error")
+        page.wait_for("#summary", "Cameras streaming 0 of 1")
+        small_models.detector(detector)
+        assert server.post("/v2/repository/models/detector/load").status == 200
+        page.wait_for("#summary", "Cameras streaming 1 of 1")
+        assert page.texts(".tile") == []
+        page.leave()
+
+
 def test_stages_and_their_parts_are_drawn_and_markup_stays_text(page):
     small_models.detector(Path("pets.onnx"), names=[MARKUP, "dog"])
     small_models.colour_meter(Path("meter.onnx"), task="classify", names='["red", "lime", "blue"]')

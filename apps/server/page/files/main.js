@@ -37,8 +37,8 @@ function show(status) {
   if (!server) poll(lookAtGpus);
   server = { version: status.version, id: status.pid };
   showPresence(status);
-  showSummary(status);
   wall.show(status);
+  showSummary(status, wall.cameras);
   showTraffic(status.models);
   showModels(status.models);
   showMemory(status);

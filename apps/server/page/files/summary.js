@@ -2,9 +2,10 @@
 
 import { byId, showFacts } from "./dom.js";
 import { count, decimal, milliseconds, sum, total } from "./format.js";
+import { stateOf } from "./tile.js";
 
-export function showSummary({ cameras, models, alarms }) {
-  const streaming = cameras.filter((camera) => camera.state === "streaming");
+export function showSummary({ models, alarms }, cameras) {
+  const streaming = cameras.filter((camera) => stateOf(camera) === "streaming");
   const ready = models.filter((model) => model.state === "ready");
   const rates = models.map((model) => model.recent?.per_second).filter(Number.isFinite);
   const tails = models.map((model) => model.recent?.latency_ms?.p99).filter(Number.isFinite);

@@ -4,11 +4,26 @@ import { field, fill, fromTemplate, setState } from "./dom.js";
 import { count, decimal, milliseconds, sentence, total } from "./format.js";
 import { Picture } from "./picture.js";
 
-const TONES = { streaming: "good", connecting: "busy", reconnecting: "bad", gaps: "busy" };
+const TONES = {
+  streaming: "good",
+  connecting: "busy",
+  gaps: "busy",
+  reconnecting: "bad",
+  failing: "bad",
+};
 
-/** A camera that has stalled with its socket open is still streaming, but has an alarm. */
-export const stateOf = (camera) =>
-  camera.state === "streaming" && camera.gap ? "gaps" : camera.state;
+/** To the server a camera is still streaming if it has stalled, or if its model fails its frames. */
+export function stateOf({ state, gap, failing }) {
+  if (state !== "streaming") return state;
+  if (failing) return "failing";
+  return gap ? "gaps" : state;
+}
+
+/** From an error with no answer beside it, until the next answer. */
+function isFailing(camera, before) {
+  if (before?.state !== "streaming" || camera.answered !== before.answered) return false;
+  return before.failing || total(camera.errors) > total(before.errors);
+}
 
 export function showCameraState(root, camera) {
   const state = stateOf(camera);
@@ -23,7 +38,8 @@ export class Tile {
   picture = new Picture(this.element.querySelector(".screen"));
   camera = null;
 
-  show(camera) {
+  show(report) {
+    const camera = { ...report, failing: isFailing(report, this.camera) };
     this.camera = camera;
     showCameraState(this.element, camera);
     fill(this.element, {

@@ -39,6 +39,10 @@ export class Wall {
     }, 1000);
   }
 
+  get cameras() {
+    return [...this.#tiles.values()].map((tile) => tile.camera);
+  }
+
   show({ cameras, alarms }) {
     this.#paused = false;
     this.#arrange(cameras.map((camera) => camera.name));
