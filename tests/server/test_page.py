@@ -66,6 +66,13 @@ def site(tmp_path_factory):
         yield server
 
 
+def passed_on(server, path):
+    if path.startswith("/api/events"):
+        return 200, "text/event-stream", b""
+    answer = server.get(path)
+    return answer.status, answer.headers["Content-Type"], answer.body
+
+
 def assert_places(page, selector, boxes):
     eventually(lambda: page.texts(selector))
     places = page.places(selector, media.WIDTH, media.HEIGHT)
@@ -150,6 +157,26 @@ def test_a_camera_whose_frames_all_fail_is_in_trouble(page, detector, video):
         assert server.post("/v2/repository/models/detector/load").status == 200
         page.wait_for("#summary", "Cameras streaming 1 of 1")
         assert page.texts(".tile") == []
+        page.leave()
+
+
+def test_frames_that_max_fps_thins_out_are_not_shown_as_dropped(page, site):
+    """A busy machine has drops of its own, so the page is given written ones."""
+    status = site.get("/api/status").json()
+    for camera in status["cameras"]:
+        camera["drops"] = {"rate_cap": 900, "superseded": 7}
+
+    def forward(path):
+        if path == "/api/status":
+            return 200, "application/json", json.dumps(status).encode()
+        return passed_on(site, path)
+
+    with web_server(forward) as proxy:
+        page.driver.get(proxy)
+        page.wait_for(DOOR, " 7 dropped")
+        page.wait_for("#summary", f"Frames dropped {7 * len(status['cameras'])} ")
+        page.find(DOOR).click()
+        page.wait_for("#viewer", "Dropped 907", "rate cap 900")
         page.leave()
 
 
@@ -293,13 +320,7 @@ def test_the_token_is_asked_for_and_kept_for_the_tab(page, detector, video):
 
 
 def test_it_works_under_a_proxys_path(page, site):
-    def forward(path):
-        if path.startswith("/vision/api/events"):
-            return 200, "text/event-stream", b""
-        answer = site.get(path.removeprefix("/vision"))
-        return answer.status, answer.headers["Content-Type"], answer.body
-
-    with web_server(forward) as proxy:
+    with web_server(lambda path: passed_on(site, path.removeprefix("/vision"))) as proxy:
         page.driver.get(f"{proxy}/vision/")
         page.wait_for(DOOR, "streaming")
         eventually(lambda: page.read_requests() or any("api/events" in url for url in page.urls))

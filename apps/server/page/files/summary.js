@@ -1,8 +1,8 @@
 // The few figures that say at a glance how things stand.
 
 import { byId, showFacts } from "./dom.js";
-import { count, decimal, milliseconds, sum, total } from "./format.js";
-import { stateOf } from "./tile.js";
+import { count, decimal, milliseconds, sum } from "./format.js";
+import { dropsOf, stateOf } from "./tile.js";
 
 export function showSummary({ models, alarms }, cameras) {
   const streaming = cameras.filter((camera) => stateOf(camera) === "streaming");
@@ -11,7 +11,7 @@ export function showSummary({ models, alarms }, cameras) {
   const tails = models.map((model) => model.recent?.latency_ms?.p99).filter(Number.isFinite);
   const ofCameras = [
     ["Cameras streaming", count(streaming.length), `of ${count(cameras.length)}`],
-    ["Frames dropped", count(sum(cameras.map((camera) => total(camera.drops))))],
+    ["Frames dropped", count(sum(cameras.map(dropsOf)))],
   ];
   showFacts(byId("summary"), [
     ...(cameras.length ? ofCameras : []),

@@ -25,6 +25,9 @@ function isFailing(camera, before) {
   return before.failing || total(camera.errors) > total(before.errors);
 }
 
+/** What `max_fps` thins out was not wanted, and would hide the drops that mean overload. */
+export const dropsOf = ({ drops }) => total(drops) - (drops.rate_cap ?? 0);
+
 export function showCameraState(root, camera) {
   const state = stateOf(camera);
   setState(field(root, "state"), state, TONES[state] ?? "idle");
@@ -46,7 +49,7 @@ export class Tile {
       name: camera.name,
       rate: `${decimal(camera.recent?.per_second)} fps`,
       latency: milliseconds(camera.recent?.latency_ms?.p50),
-      drops: `${count(total(camera.drops))} dropped`,
+      drops: `${count(dropsOf(camera))} dropped`,
       error: camera.last_error ? `Last error: ${camera.last_error}` : "",
     });
     this.element.classList.toggle("troubled", stateOf(camera) !== "streaming");
