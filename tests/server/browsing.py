@@ -68,12 +68,12 @@ class Page:
                 self.urls.append(details["request"]["url"])
                 url = urlsplit(self.urls[-1])
                 if url.path.endswith("/api/events"):
-                    self._streams[details["requestId"]] = set(parse_qs(url.query)["camera"])
+                    self._streams[details["requestId"]] = set(parse_qs(url.query).get("camera", "*"))
             elif message["method"] in ("Network.loadingFailed", "Network.loadingFinished"):
                 self._streams.pop(details["requestId"], None)
 
     def streams(self) -> list[set[str]]:
-        """The cameras of each stream that is open."""
+        """The cameras of each stream that is open, or "*" for all."""
         self.read_requests()
         return list(self._streams.values())
 

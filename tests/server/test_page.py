@@ -229,6 +229,7 @@ def test_only_cameras_that_are_looked_at_are_previewed(page, detector):
     def watched(name):
         streams = eventually(lambda: [s for s in page.streams() if name in s] and page.streams())
         page.wait_for(f'.tile[value="{name}"]', "cat")
+        assert {"*"} not in streams
         return set().union(*streams)
 
     with serve("site.toml") as server:
@@ -246,6 +247,16 @@ def test_only_cameras_that_are_looked_at_are_previewed(page, detector):
         eventually(lambda: page.streams() == [{"cam007"}])
         page.find("#filter").send_keys("x")
         eventually(lambda: page.streams() == [])
+        page.leave()
+
+
+def test_tiles_get_pictures_though_their_names_overfill_a_url(page, detector, video):
+    video = video.rename("門" * 80 + ".y4m")
+    with serve("--model", detector, *LIVE, *[video] * 10) as server:
+        page.driver.get(server.url)
+        eventually(lambda: len(page.texts(".tile .frame")) == 10)
+        page.read_requests()
+        assert max(map(len, page.urls)) < 8000
         page.leave()
 
 

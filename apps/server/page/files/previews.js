@@ -11,13 +11,10 @@ const SILENCE_MS = 45_000;
 const LONGEST_PATH = 7000;
 
 function pathFor(names) {
-  let path = "api/events?kinds=preview";
-  for (const name of names) {
-    const camera = `&camera=${encodeURIComponent(name)}`;
-    if (path.length + camera.length <= LONGEST_PATH) path += camera;
-  }
-  // With no camera named, the server would send them all.
-  return path.includes("&") ? path : null;
+  if (names.length === 0) return null;
+  const all = "api/events?kinds=preview";
+  const path = all + names.map((name) => `&camera=${encodeURIComponent(name)}`).join("");
+  return path.length <= LONGEST_PATH ? path : all;
 }
 
 export class Previews {
