@@ -180,6 +180,17 @@ def test_frames_that_max_fps_thins_out_are_not_shown_as_dropped(page, site):
         page.leave()
 
 
+def test_a_tile_shows_all_of_a_long_name_and_the_cause_of_its_error(page, detector):
+    name = "sites/north/car_park/entrance/channels/101.y4m"
+    with serve("--model", detector, name) as server:
+        emulate(page.driver, 340, 700)
+        page.driver.get(server.url)
+        page.wait_for(".tile", name, "ended", "Last error: No such file")
+        cut_off = "[e.scrollWidth - e.clientWidth, e.scrollHeight - e.clientHeight]"
+        assert page.each(".tile b", cut_off) == [[0, 0]]
+        page.leave()
+
+
 def test_stages_and_their_parts_are_drawn_and_markup_stays_text(page):
     small_models.detector(Path("pets.onnx"), names=[MARKUP, "dog"])
     small_models.colour_meter(Path("meter.onnx"), task="classify", names='["red", "lime", "blue"]')

@@ -36,6 +36,11 @@ export function showCameraState(root, camera) {
 /** Why no picture can come, if so. */
 export const troubleOf = ({ state }) => (state === "streaming" ? "" : sentence(state));
 
+/** An error may begin with the camera's location, which alone would fill the tile's line. */
+function causeOf({ last_error: error, location }) {
+  return error.startsWith(`${location}: `) ? error.slice(location.length + 2) : error;
+}
+
 export class Tile {
   element = fromTemplate("tile")();
   picture = new Picture(this.element.querySelector(".screen"));
@@ -50,7 +55,7 @@ export class Tile {
       rate: `${decimal(camera.recent?.per_second)} fps`,
       latency: milliseconds(camera.recent?.latency_ms?.p50),
       drops: `${count(dropsOf(camera))} dropped`,
-      error: camera.last_error ? `Last error: ${camera.last_error}` : "",
+      error: camera.last_error ? `Last error: ${causeOf(camera)}` : "",
     });
     this.element.classList.toggle("troubled", stateOf(camera) !== "streaming");
     this.picture.judge(troubleOf(camera));
