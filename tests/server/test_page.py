@@ -303,9 +303,14 @@ def test_it_says_when_there_is_no_driver_or_server_and_recovers(page, nvml, dete
         page.driver.get(server.url)
         page.wait_for("#no-gpus", server.get("/api/gpus").json(503)["error"][1:])
         page.wait_for(".tile", "cat")
+        page.wait_for("#health", "No events")
+        page.find(".tile").click()
     page.wait_for("#notice", "The server does not answer")
     page.wait_for(".tile .stale", "Offline")
     assert page.texts("#readiness") == ["Offline"]
+    greyed = page.each("main, #viewer .state, #viewer .facts", "getComputedStyle(e).filter")
+    assert greyed == ["grayscale(1)"] * 3
+    page.find("#viewer button").click()
     with serve("--model", detector, *LIVE, video, f"--port={server.port}"):
         page.wait_for("#readiness", "Ready")
         eventually(lambda: page.texts(".stale") == [])
