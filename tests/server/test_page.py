@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ import pytest
 import media
 import small_models
 from browsing import Page, web_server
-from serving import eventually, serve
+from serving import eventually, held_back, serve
 from stand_in import GIB, gpu_user
 
 pytest.importorskip("selenium")
@@ -310,9 +311,15 @@ def test_it_says_when_there_is_no_driver_or_server_and_recovers(page, nvml, dete
     assert page.texts("#readiness") == ["Offline"]
     greyed = page.each("main, #viewer .state, #viewer .facts", "getComputedStyle(e).filter")
     assert greyed == ["grayscale(1)"] * 3
-    page.find("#viewer button").click()
-    with serve("--model", detector, *LIVE, video, f"--port={server.port}"):
+    again = serve("--model", detector, *LIVE, video, f"--port={server.port}", wait=False)
+    with ExitStack() as stack:
+        with held_back(detector):
+            stack.enter_context(again)
+            page.wait_for("#readiness", "Not ready")
+            page.wait_for(".tile", "stopped")
         page.wait_for("#readiness", "Ready")
+        page.wait_for("#viewer", "streaming")
+        page.find("#viewer button").click()
         eventually(lambda: page.texts(".stale") == [])
         assert page.texts("#notice") == [""]
         page.leave()

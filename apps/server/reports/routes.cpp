@@ -73,7 +73,11 @@ class Reports {
     Health health = runtime_.health();
     const Recents recents = history_.look(Clock::now(), health);
     lock.unlock();
-    return json_response(status_json(standing(std::move(health)), recents, cameras_));
+    Standing now = standing(std::move(health));
+    const Json cameras = cameras_json(now.health, recents, cameras_);
+    // A stop that began meanwhile has emptied the list, which "ready" must not vouch for.
+    now.ready = now.ready && repository_.ready();
+    return json_response(status_json(now, recents, cameras));
   }
 
   Response gpus() {

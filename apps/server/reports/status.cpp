@@ -44,20 +44,23 @@ Json listener_json(const ListenerStats& stats) {
 
 }  // namespace
 
-Json status_json(const Standing& standing, const Recents& recents, const Cameras& cameras) {
+Json cameras_json(const Health& health, const Recents& recents, const Cameras& cameras) {
+  return cameras.list(health, [&](const CameraHealth& camera, Json& object) {
+    object.add("recent", recent_json(recents.cameras, camera.name));
+  });
+}
+
+Json status_json(const Standing& standing, const Recents& recents, const Json& cameras) {
   const Health& health = standing.health;
   const std::chrono::duration<double> time = std::chrono::system_clock::now().time_since_epoch();
   const auto model = [&](const ModelEntry& entry) { return model_status(entry, health, recents); };
-  const auto add_recent = [&](const CameraHealth& camera, Json& object) {
-    object.add("recent", recent_json(recents.cameras, camera.name));
-  };
   return Json::object(
       {{"time", Json::rounded(time.count(), 3)},
        {"version", version()},
        {"pid", getpid()},
        {"ready", standing.ready},
        {"models", Json::array(standing.models, model)},
-       {"cameras", cameras.list(health, add_recent)},
+       {"cameras", cameras},
        {"devices", Json::array(health.devices, library_json)},
        {"alarms", Json::array(health.alarms, library_json)},
        {"events", Json::array(health.events, library_json)},

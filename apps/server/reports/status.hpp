@@ -21,6 +21,7 @@ struct Standing {
   ListenerStats listener;
 };
 
-Json status_json(const Standing& standing, const Recents& recents, const Cameras& cameras);
+Json status_json(const Standing& standing, const Recents& recents, const Json& cameras);
+Json cameras_json(const Health& health, const Recents& recents, const Cameras& cameras);
 
 }  // namespace framewell::server

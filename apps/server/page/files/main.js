@@ -21,7 +21,7 @@ let server = null;
 
 function showSections(status) {
   const models = status.models.length > 0;
-  const cameras = status.cameras.length > 0;
+  const cameras = wall.cameras.length > 0;
   const shown = { cameras, models, summary: models, traffic: models, memory: models };
   for (const [id, wanted] of Object.entries(shown)) {
     byId(id).hidden = !wanted;
@@ -33,11 +33,11 @@ function showSections(status) {
 function show(status) {
   // A server of another version has another page.
   if (server && server.version !== status.version) return location.reload();
+  wall.show(status);
   showSections(status);
   if (!server) poll(lookAtGpus);
   server = { version: status.version, id: status.pid };
   showPresence(status);
-  wall.show(status);
   showSummary(status, wall.cameras);
   showTraffic(status.models);
   showModels(status.models);

@@ -43,7 +43,10 @@ export class Wall {
     return [...this.#tiles.values()].map((tile) => tile.camera);
   }
 
-  show({ cameras, alarms }) {
+  show({ cameras: listed, alarms, ready }) {
+    // A server lists no camera while it starts or stops, and the wall should outlast a restart.
+    const stopped = (camera) => ({ ...camera, state: "stopped", recent: null });
+    const cameras = ready || listed.length > 0 ? listed : this.cameras.map(stopped);
     this.#paused = false;
     this.#arrange(cameras.map((camera) => camera.name));
     this.#element.style.setProperty("--shape", usualShape(cameras));
