@@ -29,6 +29,11 @@ DOOR = '.tile[value="door.y4m"]'
 # The browser itself logs these answers, which the page expects.
 NO_DRIVER = r"api/gpus - Failed to load resource: .* 503"
 LOCKED = r"Failed to load resource: .* 401"
+# Tests would spend most of their time on the page's pause between readings.
+HURRY = """{
+  const later = setTimeout;
+  window.setTimeout = (call, delay) => later(call, delay === 1000 ? 200 : delay);
+}"""
 
 
 def red_video(path):
@@ -39,6 +44,7 @@ def red_video(path):
 @pytest.fixture(scope="module")
 def driver():
     with chromium() as browser:
+        browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": HURRY})
         yield browser
 
 
