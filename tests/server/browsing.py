@@ -68,7 +68,8 @@ class Page:
                 self.urls.append(details["request"]["url"])
                 url = urlsplit(self.urls[-1])
                 if url.path.endswith("/api/events"):
-                    self._streams[details["requestId"]] = set(parse_qs(url.query).get("camera", "*"))
+                    cameras = parse_qs(url.query).get("camera", ["*"])
+                    self._streams[details["requestId"]] = set(cameras)
             elif message["method"] in ("Network.loadingFailed", "Network.loadingFinished"):
                 self._streams.pop(details["requestId"], None)
 

@@ -286,6 +286,7 @@ def test_with_no_model_it_is_a_gpu_monitor(page, nvml):
         page.driver.get(server.url)
         page.wait_for(".gpu tbody tr", str(pid), "<b>train", "4.0 GiB")
         assert page.texts("main h2") == ["GPUs", "Health events"]
+        assert page.texts("#no-events") == ["No events since the server started."]
         assert page.texts(".gpu tbody tr:last-child [data-field=memory]") == ["n/a"]
         busy, unknown = page.texts(".gpu .facts")
         assert "Use 37% Memory 10.0 GiB of 16.0 GiB Temperature 61 °C Power 71 W of 300 W" in busy
@@ -310,7 +311,6 @@ def test_it_says_when_there_is_no_driver_or_server_and_recovers(page, nvml, dete
         page.driver.get(server.url)
         page.wait_for("#no-gpus", server.get("/api/gpus").json(503)["error"][1:])
         page.wait_for(".tile", "cat")
-        page.wait_for("#health", "No events")
         page.find(".tile").click()
     page.wait_for("#notice", "The server does not answer")
     page.wait_for(".tile .stale", "Offline")
