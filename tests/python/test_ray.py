@@ -85,10 +85,16 @@ def is_free(port):
 
 
 @pytest.fixture(scope="module")
-def cluster():
+def cluster(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch, TemporaryDirectory() as folder:
         patch.setenv("RAY_TMPDIR", folder)
         patch.setenv("PYTHONPATH", str(Path(fw.__file__).parents[1]), ":")
+        # Where packages have no bytecode, each of Ray's many processes would compile them again.
+        if not Path(ray.__cached__).exists():
+            patch.setattr(sys, "pycache_prefix", str(tmp_path_factory.mktemp("bytecode")))
+            patch.setattr(sys, "dont_write_bytecode", False)
+            patch.setenv("PYTHONPYCACHEPREFIX", sys.pycache_prefix)
+            patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         # Otherwise renaming a process wipes what /proc shows of its environment.
         patch.setenv("SPT_NOENV", "1")
