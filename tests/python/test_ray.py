@@ -214,6 +214,8 @@ def test_cameras_outlive_their_node(cluster, add_node, device, glow, caplog):
             {"glow": glow}, files + urls, TRACKING, device=device, ray_options=options
         ) as pipeline:
             glow.unlink()
+            # A fast GPU could finish the files before the cameras have connected.
+            eventually(lambda: all(pipeline.status(PATIENCE)[name].received for name in live))
             before = pipeline.status(PATIENCE)
             assert list(before) == files + live
             assert len({(camera.node, camera.gpu) for camera in before.values()}) == workers
