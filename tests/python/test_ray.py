@@ -296,6 +296,23 @@ def test_a_worker_that_finds_no_room_again_is_given_up(cluster, add_node, glow, 
             read_until(run, lambda _: False)
 
 
+def test_a_slow_loop_starves_no_worker(cluster, glow, detector, video):
+    models = {"large": glow, "small": detector}
+    sources = {name: {"location": video, "loop": True} for name in models}
+    stages = [{"model": name, "sources": name} for name in models]
+    options = {"device": "cpu", "workers": 2, "ray_options": {"num_cpus": 0}}
+    with fwr.Pipeline(models, sources, stages, **options) as pipeline:
+        # A worker that has answered is not given up, however long its answer lies there.
+        pipeline._timeout = 1e-6
+        for oldest in pipeline._links * 3:
+            call = oldest.call
+            ray.wait([link.call for link in pipeline._links], num_returns=2, timeout=PATIENCE)
+            pipeline._results.clear()
+            with suppress(TimeoutError):
+                pipeline.read(0)
+            assert oldest.call != call
+
+
 def test_a_pipeline_file(cluster, detector, video, caplog):
     Path("site").mkdir()
     Path("site/names.txt").write_text("puss\nhound\nlamp\n")

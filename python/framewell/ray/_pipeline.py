@@ -165,9 +165,11 @@ class Pipeline:
             link.asked += max(0, time.monotonic() - self._last_wait - SHORT_ABSENCE)
         overdue = links[0].asked + self._timeout
         calls = [link.call for link in links]
-        ready, _ = ray.wait(calls, timeout=seconds_until(min(deadline, overdue)))
+        ray.wait(calls, timeout=seconds_until(min(deadline, overdue)))
+        # Asked for one, Ray prefers a small answer to any in its object store, however old.
+        ready, _ = ray.wait(calls, num_returns=len(calls), timeout=0)
         self._last_wait = time.monotonic()
-        if ready != calls[:1] and self._last_wait >= overdue:
+        if calls[0] not in ready and self._last_wait >= overdue:
             self._lose(links[0], "it was not running again within start_timeout")
         return links[calls.index(ready[0])] if ready else None
 
