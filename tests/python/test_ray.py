@@ -239,6 +239,7 @@ def test_cameras_outlive_their_node(cluster, add_node, device, glow, caplog):
 
     frames = by_source(pickle.loads(pickle.dumps(results)))
     assert {name: frames[name] for name in files} == expected
+    assert all(result["glow"].boxes.flags.writeable for result in results)
     assert {result.source for result in results if result.restarts} == moved
     assert {(result.width, result.height) for result in results} == {(media.WIDTH, media.HEIGHT)}
     assert {name: c.restarts for name, c in after.items()} == {n: n in moved for n in before}

@@ -1,5 +1,6 @@
 """The caller's end of one worker."""
 
+import pickle
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -41,7 +42,7 @@ class Link:
 
     def collect(self) -> list[FrameResult]:
         """Takes the answer to `call`, and makes the next call unless all has ended."""
-        reply: Reply = answer_of(self.call)
+        reply: Reply = pickle.loads(answer_of(self.call))
         self._positions = reply.positions
         if all(position.ended for position in reply.positions.values()):
             self.call = None

@@ -1,6 +1,7 @@
 """The actor that runs some of a pipeline's sources."""
 
 import os
+import pickle
 import socket
 import threading
 import time
@@ -67,7 +68,7 @@ class Worker:
         self._reply = Reply(-1, self._process, {})
         self._taking = threading.Lock()
 
-    def take(self, number: int, positions: dict[str, Position], work: list[Any]) -> Reply:
+    def take(self, number: int, positions: dict[str, Position], work: list[Any]) -> bytes:
         """`work` refers to its plan and sources, which only a new process has to fetch."""
         with self._taking:
             # Ray also repeats a call whose answer the network has lost.
@@ -85,7 +86,8 @@ class Worker:
                     if number > 0:
                         die(error)
                     raise
-            return self._reply
+            # Ray would hand out read-only arrays, each of which pins the whole reply in its store.
+            return pickle.dumps(self._reply)
 
     def status(self) -> tuple[str, dict[str, Any], list[CameraStatus]]:
         place = {
