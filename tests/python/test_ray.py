@@ -314,6 +314,16 @@ def test_a_slow_loop_starves_no_worker(cluster, glow, detector, video):
             assert oldest.call != call
 
 
+def test_a_lone_worker_starts_beside_another_job(cluster, glow, video):
+    other = placement_group([{"GPU": 0.49}])
+    try:
+        ray.get(other.ready())
+        with fwr.Pipeline({"m": glow}, video, device="cpu", ray_options={"num_gpus": 0.49}) as run:
+            assert len(list(run)) == 12
+    finally:
+        remove_placement_group(other)
+
+
 def test_a_pipeline_file(cluster, detector, video, caplog):
     Path("site").mkdir()
     Path("site/names.txt").write_text("puss\nhound\nlamp\n")

@@ -95,7 +95,7 @@ def answer_of(call: Any) -> Any:
 def one_to_a_gpu(workers: int, options: Mapping[str, Any], deadline: float) -> Iterator[None]:
     """Ray packs shares of a GPU together. This fills the rest of each while the workers start."""
     share = options.get("num_gpus") or 0
-    if not 0 < share < 0.5:
+    if workers == 1 or not 0 < share < 0.5:
         yield
         return
     labels = options.get("label_selector")
