@@ -324,6 +324,14 @@ def test_a_lone_worker_starts_beside_another_job(cluster, glow, video):
         remove_placement_group(other)
 
 
+def test_closing_saves_clips_in_the_callers_folder(cluster, detector, video):
+    camera = {"location": video, "realtime": True, "loop": True, "replay": {"budget_bytes": 2**23}}
+    clips = [{"stage": "m", "folder": "clips", "after": PATIENCE}]
+    with fwr.Pipeline({"m": detector}, [camera], clips=clips, device="cpu") as pipeline:
+        pipeline.read(PATIENCE)
+    assert list(Path("clips").rglob("*.fwp"))
+
+
 def test_a_pipeline_file(cluster, detector, video, caplog):
     Path("site").mkdir()
     Path("site/names.txt").write_text("puss\nhound\nlamp\n")

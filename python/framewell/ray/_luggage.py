@@ -1,7 +1,7 @@
 """What a worker is sent, so that it needs neither the caller's folder nor its model files."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +12,7 @@ from framewell._errors import InvalidArgumentError
 from framewell._model import inspect
 from framewell._options import PathLike
 from framewell._pipeline import Sources, model_spec, source_specs
-from framewell._specs import ModelSpec
+from framewell._specs import ClipRule, ModelSpec
 
 FILE_KEYS = ("path", "labels")
 
@@ -49,6 +49,10 @@ class Models:
         spare.parent.mkdir()
         spare.write_bytes(self._contents[path])
         return spare
+
+
+def portable_clips(rules: Iterable[ClipRule]) -> list[ClipRule]:
+    return [{**rule, "folder": Path(rule.get("folder") or ".").absolute()} for rule in rules]
 
 
 def portable_sources(sources: Sources) -> list[dict[str, Any]]:

@@ -14,7 +14,7 @@ from framewell._specs import ClipRule, ModelSpec, StageSpec
 from framewell.ray import _cluster
 from framewell.ray._cluster import Device, WorkerLostError, seconds_until
 from framewell.ray._link import Link
-from framewell.ray._luggage import Models, portable_sources
+from framewell.ray._luggage import Models, portable_clips, portable_sources
 from framewell.ray._reports import CameraStatus, FrameResult
 from framewell.ray._worker import Plan
 
@@ -56,7 +56,7 @@ class Pipeline:
         if options.get("num_gpus") == 0.5:
             options["num_gpus"] = GPU_SHARE
         stages, specs = stages_of(models, stages), portable_sources(sources)
-        plan = Plan(device, runtime or {}, Models(models), stages, list(clips))
+        plan = Plan(device, runtime or {}, Models(models), stages, portable_clips(clips))
         self._names = [spec["name"] for spec in specs]
         check_plan(plan, self._names)
         self._timeout = start_timeout
@@ -96,8 +96,6 @@ class Pipeline:
         its_device: Device = "cpu" if runtime.pop("devices") == "cpu" else "cuda"
         for stage in parts["stages"]:
             stage["classes"] += stage.pop("class_names")
-        for rule in parts["clips"]:
-            rule["folder"] = rule["folder"].absolute()
         return cls(
             sources=[*own, *(defaults | source for source in source_specs(sources))],
             runtime=runtime,
