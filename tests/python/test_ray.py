@@ -329,7 +329,9 @@ def test_closing_saves_clips_in_the_callers_folder(cluster, detector, video):
     clips = [{"stage": "m", "folder": "clips", "after": PATIENCE}]
     with fwr.Pipeline({"m": detector}, [camera], clips=clips, device="cpu") as pipeline:
         pipeline.read(PATIENCE)
+        last_call = pipeline._links[0].call
     assert list(Path("clips").rglob("*.fwp"))
+    assert ray.get(last_call)
 
 
 def test_a_pipeline_file(cluster, detector, video, caplog):

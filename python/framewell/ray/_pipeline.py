@@ -144,8 +144,10 @@ class Pipeline:
         """Lets the workers finish their clips, and ends them. It may be repeated."""
         try:
             if not self._closed and ray.is_initialized():
-                stops = [link.call_once("stop") for link in self._links]
-                ray.wait(stops, num_returns=len(stops), timeout=STOP_TIMEOUT)
+                calls = [link.call_once("stop") for link in self._links]
+                # Of a call that the kill cuts off, Ray prints that it failed and will be retried.
+                calls += [link.call for link in self._links if link.call]
+                ray.wait(calls, num_returns=len(calls), timeout=STOP_TIMEOUT, fetch_local=False)
         finally:
             self._end_workers()
 
