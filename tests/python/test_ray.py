@@ -457,10 +457,11 @@ def test_an_archive_outlives_its_node(cluster, add_node, device, glow, monkeypat
             assert feeder.poll() is None
             whole.rename("0.y4m")
             kill(cluster, doomed)
+            remove_placement_group(taken)
+            # The first run outlives its node for a moment, and must not see the video cut short.
+            blocks = first + list(blocks)
         finally:
             feeder.kill()
-    remove_placement_group(taken)
-    blocks = first + list(blocks)
 
     assert [len(block) for block in blocks] == [100] * 21
     frames = defaultdict(list)
