@@ -46,6 +46,9 @@ class Server:
         pages = int(Path(f"/proc/{self.pid}/statm").read_text().split()[1])
         return pages * os.sysconf("SC_PAGESIZE") / 2**20
 
+    def peak_gpu_mebibytes(self) -> float:
+        return float(json.load(self.open("/api/status"))["memory"]["gpu"]["peak_bytes"]) / 2**20
+
     def cpu_seconds(self) -> float:
         user, system = Path(f"/proc/{self.pid}/stat").read_text().split()[13:15]
         return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
@@ -57,15 +60,17 @@ def serve(model: Path, device: str, *arguments: object) -> Iterator[Server]:
     words = list(map(str, [*command, f"--model={model}", *arguments]))
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr
+        relay = threading.Thread(target=shutil.copyfileobj, args=(process.stderr, sys.stderr))
         try:
             log = ""
             while not log.endswith("Ready\n"):
                 log += process.stderr.readline() or sys.exit(log)
-            threading.Thread(target=shutil.copyfileobj, args=(process.stderr, sys.stderr)).start()
+            relay.start()
             yield Server(process.pid, int(re.findall(r"Listening on .*:(\d+)", log)[0]))
         finally:
             process.terminate()
-            process.wait()
+            if relay.is_alive():
+                relay.join()
 
 
 def report(*arguments: object) -> Any:
@@ -105,16 +110,18 @@ def clients(model: Path, device: str, seconds: float) -> Iterator[Row]:
             "0.5x, none refused",
             rate >= limit / 2 and is_sound(run, direct["scores"]) and len(run["statuses"]) == 1,
         )
+        usual_on_gpu = server.peak_gpu_mebibytes()
         # The last is past the server's limit on connections as well.
         for connections in (10 * CONNECTIONS, 30 * CONNECTIONS):
             run, peak = load(server, model, connections, seconds)
-            grown = peak - usual
+            grown, grown_on_gpu = peak - usual, server.peak_gpu_mebibytes() - usual_on_gpu
             yield Row(
                 f"{connections} connections",
                 f"{run['frames_per_second']:,} frames/s, statuses {run['statuses']}, refusals' p99 "
-                f"{run['refusal_p99_ms']} ms, peak memory {grown:+.0f} over {usual:.0f} MiB",
+                f"{run['refusal_p99_ms']} ms, peak memory {grown:+.0f} over {usual:.0f} MiB, "
+                f"and on the GPU {grown_on_gpu:+.0f} over {usual_on_gpu:.0f} MiB",
                 f"all answered or refused, under {MOST_FLOOD_MEBIBYTES:.0f} MiB more",
-                is_sound(run, direct["scores"]) and grown < MOST_FLOOD_MEBIBYTES,
+                is_sound(run, direct["scores"]) and max(grown, grown_on_gpu) < MOST_FLOOD_MEBIBYTES,
             )
 
 
