@@ -17,4 +17,11 @@ Backlog::Share Backlog::take(std::int64_t amount, std::int64_t limit, int priori
           }};
 }
 
+std::int64_t Backlog::taken() const {
+  const std::lock_guard lock(counts_->mutex);
+  std::int64_t sum = 0;
+  for (const auto& [priority, amount] : counts_->by_priority) sum += amount;
+  return sum;
+}
+
 }  // namespace framewell::server

@@ -15,6 +15,7 @@ class Backlog {
 
   /// Null if it would pass `limit`. Work of a lower priority does not count, as that makes way.
   Share take(std::int64_t amount, std::int64_t limit, int priority = 0) const;
+  std::int64_t taken() const;
 
  private:
   struct Counts {

@@ -4,7 +4,7 @@
 
 #include <framewell/json.hpp>
 
-#include "server/pictures/pixel_budget.hpp"
+#include "server/models/backlog.hpp"
 #include "server/pictures/query_options.hpp"
 
 namespace framewell::server {
@@ -54,7 +54,13 @@ struct PictureHandler {
     const RequestOptions options = options_in_query(request.query, info, defaults);
     const ImageInfo picture = posted_picture(request, max_pixels);
 
-    auto share = budget.take(std::int64_t{picture.width} * picture.height);
+    const std::int64_t budget = std::max(max_pixels, pixels_in_flight);
+    auto share = pixels.take(std::int64_t{picture.width} * picture.height, budget);
+    if (!share) {
+      refuse(Status::too_many,
+             "other pictures hold {} of the {} pixels that the server keeps at once; try again",
+             pixels.taken(), budget);
+    }
     const Frame frame = decode_image(request.body.bytes);
     const AskedPicture asked{frame.width(), frame.height(),
                              request.query.contains("classes") ? model->info : nullptr};
@@ -69,7 +75,7 @@ struct PictureHandler {
   Repository* repository;
   RequestOptions defaults;
   std::int64_t max_pixels;
-  PixelBudget budget;
+  Backlog pixels;  ///< Being decoded or waiting, since a small body can hold a very large picture.
 };
 
 }  // namespace
@@ -79,8 +85,7 @@ void add_picture_routes(Router& router, Repository& repository, const RequestOpt
   router.add({.method = "POST",
               .pattern = "/api/models/{model}/picture",
               .lane = Lane::inference,
-              .handler = PictureHandler{&repository, defaults, max_pixels,
-                                        PixelBudget(std::max(max_pixels, pixels_in_flight))}});
+              .handler = PictureHandler{&repository, defaults, max_pixels}});
 }
 
 }  // namespace framewell::server
