@@ -5,6 +5,7 @@
 #include "cli/run/run_flags.hpp"
 #include "cli/serve/options.hpp"
 #include "cli/shared_flags.hpp"
+#include "server/cameras/locations.hpp"
 
 namespace framewell::cli {
 namespace {
@@ -29,7 +30,7 @@ Flag schemes_flag(std::set<std::string>& schemes) {
                       "(default {})",
                       fmt::join(schemes, ",")),
           [&schemes](const std::string& text) {
-            const std::set<std::string_view> known{"rtsp", "rtsps", "http", "https"};
+            const auto& known = server::camera_schemes;
             schemes.clear();
             if (text == "none") return;
             for (const std::string_view scheme : split(text, ",")) {

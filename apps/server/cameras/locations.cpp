@@ -48,7 +48,7 @@ std::string less_password(std::string text) {
 
 void check_camera_schemes(const std::set<std::string>& schemes) {
   for (const std::string& scheme : schemes) {
-    if (scheme == "rtsp" || scheme == "rtsps" || scheme == "http" || scheme == "https") continue;
+    if (camera_schemes.contains(scheme)) continue;
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("'{}' is no camera's scheme; use rtsp, rtsps, http or https", scheme));
   }

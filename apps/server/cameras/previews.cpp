@@ -1,11 +1,11 @@
 #include "server/cameras/previews.hpp"
 
 #include <pthread.h>
-#include <sched.h>
 
 #include <algorithm>
 
 #include "server/cameras/base64.hpp"
+#include "server/http/cores.hpp"
 #include "server/pictures/preview.hpp"
 
 namespace framewell::server {
@@ -16,11 +16,7 @@ constexpr int preview_side = 480;
 constexpr std::size_t most_waiting_previews = 32;
 
 /// An eighth of those that the process may run on, and at most four.
-double cores_for_previews() {
-  cpu_set_t allowed;
-  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  return std::min(cores / 8.0, 4.0);
-}
+double cores_for_previews() { return std::min(usable_cores() / 8.0, 4.0); }
 
 }  // namespace
 

@@ -75,7 +75,7 @@ void CameraRegistry::stop() {
 
 Json CameraRegistry::add(const NewCamera& camera) {
   const std::string& name = camera.source.name;
-  if (!runtime_.ready()) refuse(Status::unavailable, "a GPU is lost; restart the server");
+  if (!runtime_.ready()) refuse(Status::unavailable, "{}", gpu_lost_advice);
   const std::lock_guard lock(mutex_);
   if (phase_ != Phase::open) {
     refuse(Status::unavailable, "the server is {}",

@@ -2,10 +2,7 @@
 
 #include <new>
 
-#include <framewell/error.hpp>
-
 namespace framewell::server {
-namespace {
 
 Status status_of(ErrorCode code) {
   switch (code) {
@@ -30,8 +27,6 @@ Status status_of(ErrorCode code) {
       return Status::failed;
   }
 }
-
-}  // namespace
 
 Refusal caught_refusal() {
   try {

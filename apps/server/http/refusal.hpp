@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include <framewell/error.hpp>
+
 namespace framewell::server {
 
 enum class Status {
@@ -43,6 +45,8 @@ template <typename... Args>
 [[noreturn]] void refuse(Status status, fmt::format_string<Args...> text, Args&&... args) {
   throw Refusal(status, fmt::format(text, std::forward<Args>(args)...));
 }
+
+Status status_of(ErrorCode code);
 
 /// The exception being handled; an Error's code gives the status. Call it only in a catch block.
 Refusal caught_refusal();

@@ -1,10 +1,10 @@
 #include "server/http/site.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 
 #include <boost/asio/steady_timer.hpp>
+
+#include "server/http/cores.hpp"
 
 namespace framewell::server {
 namespace {
@@ -13,12 +13,6 @@ constexpr std::size_t small_body_bytes = 64 << 10;
 constexpr int most_other_requests = 64;
 constexpr int report_threads = 2;
 constexpr int change_threads = 8;
-
-int usable_cores() {
-  cpu_set_t cores{};
-  sched_getaffinity(0, sizeof cores, &cores);
-  return CPU_COUNT(&cores);
-}
 
 }  // namespace
 

@@ -26,18 +26,10 @@ std::string without_folders(std::string message, const ModelSpec& spec) {
   return message;
 }
 
-Refusal refusal_for(const Error& error, const ModelSpec& spec) {
-  try {
-    throw Error(error.code(), without_folders(error.what(), spec));
-  } catch (const Error&) {
-    return caught_refusal();
-  }
-}
-
 }  // namespace
 
 LoadFailure::LoadFailure(const Error& error, const ModelSpec& spec)
     : Error(error.code(), spec.origin + (spec.origin.empty() ? "" : ": ") + error.what()),
-      refusal_(refusal_for(error, spec)) {}
+      refusal_(status_of(error.code()), without_folders(error.what(), spec)) {}
 
 }  // namespace framewell::server

@@ -200,7 +200,7 @@ std::vector<ModelEntry> Repository::index() const {
 void Repository::set_starting(bool starting) { impl_->starting = starting; }
 
 std::string_view Repository::why_not_ready() const {
-  if (!impl_->runtime.ready()) return "a GPU is lost; restart the server";
+  if (!impl_->runtime.ready()) return gpu_lost_advice;
   if (impl_->cancelled) return "the server is stopping";
   const std::lock_guard lock(impl_->mutex);
   for (const auto& [name, shelf] : impl_->shelves) {

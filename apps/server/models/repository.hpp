@@ -14,6 +14,8 @@
 
 namespace framewell::server {
 
+inline constexpr std::string_view gpu_lost_advice = "a GPU is lost; restart the server";
+
 struct RepositoryOptions {
   std::map<std::string, ModelSpec> models;  ///< Those that the server starts with.
   std::filesystem::path folder;             ///< Clients may load its NAME.onnx. Empty means none.

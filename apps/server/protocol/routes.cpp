@@ -34,8 +34,6 @@ Response readiness(Json about, bool ready, std::string_view why_not) {
   return json_response(about, ready ? Status::ok : Status::unavailable);
 }
 
-constexpr std::string_view gpu_lost = "a GPU is lost; restart the server";
-
 void add_server_routes(Router& router, const Repository& repository) {
   router.add("GET", "/v2", Lane::at_once, [](const Request&) {
     return json_response(Json::object(
@@ -68,7 +66,7 @@ void add_model_routes(Router& router, const std::string& path, const Runtime& ru
       response.status = refusal.status();
       return response;
     }
-    return readiness(about, runtime.ready(), gpu_lost);
+    return readiness(about, runtime.ready(), gpu_lost_advice);
   });
 }
 
