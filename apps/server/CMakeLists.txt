@@ -13,7 +13,8 @@ target_link_libraries(framewell_http PUBLIC framewell_text framewell::framewell
 file(GLOB_RECURSE parts CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM parts ${http})
 add_library(framewell_server STATIC ${parts})
-target_link_libraries(framewell_server PUBLIC framewell_http PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(framewell_server PUBLIC framewell_http
+                      PRIVATE nlohmann_json::nlohmann_json PkgConfig::FFMPEG)
 
 framewell_embed(page_files.inc page/files/*.html page/files/*.css page/files/*.js page/files/*.svg)
 target_include_directories(framewell_server PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
