@@ -10,12 +10,8 @@
 namespace framewell::server {
 namespace {
 
-std::vector<std::string_view> segments_of(const Route& route) {
-  return pieces_of(std::string_view(route.pattern).substr(1), '/');
-}
-
-bool has_path(const Route& route, const Request& request) {
-  return std::ranges::equal(segments_of(route), request.path,
+bool has_path(const std::vector<std::string>& segments, const Request& request) {
+  return std::ranges::equal(segments, request.path,
                             [](std::string_view wanted, const std::string& given) {
                               return wanted.starts_with('{') ? !given.empty() : wanted == given;
                             });
@@ -23,7 +19,11 @@ bool has_path(const Route& route, const Request& request) {
 
 }  // namespace
 
-void Router::add(Route route) { routes_.push_back(std::move(route)); }
+void Router::add(Route route) {
+  const auto pieces = pieces_of(std::string_view(route.pattern).substr(1), '/');
+  std::vector<std::string> segments(pieces.begin(), pieces.end());
+  routes_.push_back({std::move(route), std::move(segments)});
+}
 
 void Router::add(std::string method, std::string pattern, Lane lane, Responder responder) {
   add({std::move(method), std::move(pattern), lane,
@@ -34,10 +34,10 @@ void Router::add(std::string method, std::string pattern, Lane lane, Responder r
 
 const Route* Router::find(Request& request) const {
   const std::string method = request.method == "HEAD" ? "GET" : request.method;
-  for (const Route& route : routes_) {
-    if (route.method != method || !has_path(route, request)) continue;
+  for (const auto& [route, segments] : routes_) {
+    if (route.method != method || !has_path(segments, request)) continue;
     auto given = request.path.begin();
-    for (const std::string_view wanted : segments_of(route)) {
+    for (const std::string_view wanted : segments) {
       if (wanted.starts_with('{'))
         request.captured.emplace(wanted.substr(1, wanted.size() - 2), *given);
       ++given;
@@ -49,8 +49,8 @@ const Route* Router::find(Request& request) const {
 
 std::string Router::methods_for(const Request& request) const {
   std::set<std::string_view> methods;
-  for (const Route& route : routes_) {
-    if (has_path(route, request)) methods.insert(route.method);
+  for (const auto& [route, segments] : routes_) {
+    if (has_path(segments, request)) methods.insert(route.method);
   }
   return fmt::format("{}", fmt::join(methods, ", "));
 }

@@ -43,7 +43,12 @@ class Router {
   std::string methods_for(const Request& request) const;
 
  private:
-  std::vector<Route> routes_;
+  struct Entry {
+    Route route;
+    std::vector<std::string> segments;  ///< Of its pattern.
+  };
+
+  std::vector<Entry> routes_;
 };
 
 }  // namespace framewell::server
