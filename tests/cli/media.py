@@ -4,7 +4,7 @@ import http.server
 import struct
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -41,24 +41,37 @@ def write_video(path: Path, frames: int) -> Path:
 
 
 @contextmanager
-def camera(frames: int | None = None) -> Iterator[str]:
-    """An HTTP camera's HOST:PORT. After so many frames it falls silent, with its socket open."""
-    closing = threading.Event()
+def http_server(respond: Callable[[http.server.BaseHTTPRequestHandler], object]) -> Iterator[str]:
+    """The HOST:PORT of a server that gives each GET to `respond`."""
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             with suppress(ConnectionError):
-                self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + VIDEO_HEADER)
-                sent = 0
-                while sent != frames and not closing.wait(0.005):
-                    self.wfile.write(video_frame(16 + sent % 200))
-                    sent += 1
-                closing.wait()
+                respond(self)
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         try:
             yield f"127.0.0.1:{server.server_port}"
         finally:
-            closing.set()
             server.shutdown()
+
+
+@contextmanager
+def camera(frames: int | None = None) -> Iterator[str]:
+    """An HTTP camera's HOST:PORT. After so many frames it falls silent, with its socket open."""
+    closing = threading.Event()
+
+    def respond(request):
+        request.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + VIDEO_HEADER)
+        sent = 0
+        while sent != frames and not closing.wait(0.005):
+            request.wfile.write(video_frame(16 + sent % 200))
+            sent += 1
+        closing.wait()
+
+    with http_server(respond) as address:
+        try:
+            yield address
+        finally:
+            closing.set()

@@ -1,12 +1,11 @@
 """The page in a browser, as a test sees it, and servers to put beside Framewell's."""
 
-import http.server
 import json
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from urllib.parse import parse_qs, urlsplit
 
+from media import http_server
 from serving import eventually
 
 # Each element's place within the canvas beneath it, in the frame's pixels.
@@ -83,17 +82,12 @@ class Page:
 def web_server(answer: Callable[[str], tuple[int, str, bytes]]) -> Iterator[str]:
     """The URL of a server whose `answer` gives a path's status, type and body."""
 
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_GET(self) -> None:
-            status, kind, body = answer(self.path)
-            self.send_response(status)
-            self.send_header("Content-Type", kind)
-            self.end_headers()
-            self.wfile.write(body)
+    def respond(request):
+        status, kind, body = answer(request.path)
+        request.send_response(status)
+        request.send_header("Content-Type", kind)
+        request.end_headers()
+        request.wfile.write(body)
 
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
+    with http_server(respond) as address:
+        yield f"http://{address}"

@@ -1,13 +1,12 @@
 """What the tests of cameras and of events share."""
 
-import http.server
 import socket
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 from urllib.parse import quote
 
+from media import http_server
 from serving import Answer, Server, eventually
 
 ANY_SCHEME = "--camera-schemes=rtsp,rtsps,http,https"
@@ -61,14 +60,8 @@ def mute_camera() -> Iterator[str]:
 def website(answers: dict[str, bytes]) -> Iterator[str]:
     """The URL of a server that answers each path with these bytes."""
 
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_GET(self) -> None:
-            with suppress(ConnectionError):
-                self.wfile.write(answers.get(self.path, b"HTTP/1.0 404 Not Found\r\n\r\n"))
+    def respond(request):
+        request.wfile.write(answers.get(request.path, b"HTTP/1.0 404 Not Found\r\n\r\n"))
 
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as site:
-        threading.Thread(target=site.serve_forever, args=[0.01]).start()
-        try:
-            yield f"http://127.0.0.1:{site.server_port}"
-        finally:
-            site.shutdown()
+    with http_server(respond) as address:
+        yield f"http://{address}"
