@@ -49,10 +49,12 @@ def folder(tmp_path_factory):
     (pictures / "grey.png").write_bytes(noise_png(1, 0, 1))
     palette = b"PLTE" + bytes(range(100, 148)), b"tRNS\0\x80"
     (pictures / "palette.png").write_bytes(noise_png(4, 3, 1, *palette))
-    framewell(
-        "warp", pictures / "rgb.png", pictures / "plain.jpg", "--device=cpu", "--matrix=1,0,0,0,1,0"
-    ).succeeded()
-    jpeg = (pictures / "plain.jpg").read_bytes()
+    copy = "--device=cpu", "--matrix=1,0,0,0,1,0"
+    framewell("warp", pictures / "rgb.png", pictures / "plain.jpg", *copy).succeeded()
+    # Turning a picture keeps its mean colour, so this one has other pixels.
+    (made / "other.png").write_bytes(noise_png(8, 0, 1))
+    framewell("warp", made / "other.png", pictures / "turned.jpg", *copy).succeeded()
+    jpeg = (pictures / "turned.jpg").read_bytes()
     (pictures / "turned.jpg").write_bytes(jpeg[:2] + TURNED + jpeg[2:])
     return made
 
@@ -76,7 +78,8 @@ def answer_in(line):
 def test_results_equal_those_of_run(folder, device):
     options = [f"--device={device}", "--max-batch=1"]
     lines = run(folder / "meter.onnx", *options, folder / "pictures").succeeded().lines
-    assert len({str(line["outputs"]) for line in lines}) == 6
+    colours = np.round([line["outputs"]["colour"]["data"] for line in lines], 4)
+    assert len(np.unique(colours, axis=0)) == 6
     with serve("--model", folder / "meter.onnx", *options) as started:
         for line in lines:
             picture = (folder / "pictures" / line["file"]).read_bytes()

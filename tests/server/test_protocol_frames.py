@@ -164,9 +164,9 @@ def test_small_frames_cannot_ask_for_huge_tensors():
         send(server, "large", "frames", frames).assert_refused(413, "own outputs is 64")
 
 
-def test_clients_share_batches_and_get_their_own_answers():
+def test_clients_share_batches_and_get_their_own_answers(device):
     model = small_models.colour_meter(Path("meter.onnx"), 256, head="raw", **LEVELS)
-    with serve("--model", model) as server, ThreadPoolExecutor(16) as clients:
+    with serve("--model", model, f"--device={device}") as server, ThreadPoolExecutor(16) as clients:
 
         def ask(level):
             found = arrays(send(server, "meter", "frames", solid((level, 0, 255 - level))))
