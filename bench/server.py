@@ -79,15 +79,26 @@ def report(*arguments: object) -> Any:
     return json.loads(line)
 
 
+def children_cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def load(server: Server, model: Path, connections: int, seconds: float) -> tuple[Any, float]:
     """The client's report, and the server's peak memory. The kernel's would be the compiler's."""
+    start, server_cpu, client_cpu = time.monotonic(), server.cpu_seconds(), children_cpu_seconds()
     with ThreadPoolExecutor() as threads:
         run = threads.submit(report, "client", server.port, model.stem, connections, seconds)
         peak = 0.0
         while not run.done():
             peak = max(peak, server.mebibytes())
             time.sleep(0.01)
-        return run.result(), peak
+    elapsed = time.monotonic() - start
+    cores = (
+        f"{(server.cpu_seconds() - server_cpu) / elapsed:.1f} cores serving and "
+        f"{(children_cpu_seconds() - client_cpu) / elapsed:.1f} sending"
+    )
+    return run.result() | {"cores": cores}, peak
 
 
 def is_sound(run: Any, scores: list[float]) -> bool:
@@ -106,7 +117,7 @@ def clients(model: Path, device: str, seconds: float) -> Iterator[Row]:
         yield Row(
             f"{CONNECTIONS} connections, on {direct['device']}",
             f"{rate:,} frames/s, against {limit:,} in process: {rate / limit:.2f}x; "
-            f"p50 {run['p50_ms']} ms, p99 {run['p99_ms']} ms",
+            f"p50 {run['p50_ms']} ms, p99 {run['p99_ms']} ms; {run['cores']}",
             "0.5x, none refused",
             rate >= limit / 2 and is_sound(run, direct["scores"]) and len(run["statuses"]) == 1,
         )
@@ -119,7 +130,7 @@ def clients(model: Path, device: str, seconds: float) -> Iterator[Row]:
                 f"{connections} connections",
                 f"{run['frames_per_second']:,} frames/s, statuses {run['statuses']}, refusals' p99 "
                 f"{run['refusal_p99_ms']} ms, peak memory {grown:+.0f} over {usual:.0f} MiB, "
-                f"and on the GPU {grown_on_gpu:+.0f} over {usual_on_gpu:.0f} MiB",
+                f"and on the GPU {grown_on_gpu:+.0f} over {usual_on_gpu:.0f} MiB; {run['cores']}",
                 f"all answered or refused, under {MOST_FLOOD_MEBIBYTES:.0f} MiB more",
                 is_sound(run, direct["scores"]) and max(grown, grown_on_gpu) < MOST_FLOOD_MEBIBYTES,
             )
