@@ -101,10 +101,10 @@ def load(server: Server, model: Path, connections: int, seconds: float) -> tuple
     return run.result() | {"cores": cores}, peak
 
 
-def is_sound(run: Any, scores: list[float]) -> bool:
-    """Every request was answered or refused, and each frame's best score is its own."""
-    seen = zip(run["lowest"] + run["highest"], scores * 2, strict=True)
-    agrees = all(math.isclose(score, solo, rel_tol=0.02) for score, solo in seen)
+def is_sound(run: Any, scores: list[list[float]]) -> bool:
+    """Every request was answered or refused, and each score is one that its frame gets alone."""
+    pairs = zip(run["scores"], scores, strict=True)
+    agrees = all(seen and set(seen) <= set(own) for seen, own in pairs)
     return agrees and set(run["statuses"]) <= {"200", "429", "503"}
 
 

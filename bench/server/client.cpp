@@ -2,7 +2,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstring>
@@ -19,13 +18,12 @@
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using Scores = std::array<float, request_frames>;
 
 constexpr int top_k = 5;
 
 struct Answer {
   int status = 0;  ///< 0 if none came.
-  Scores best{};
+  std::array<float, request_frames> best{};
 };
 
 std::string request_for(const std::string& model) {
@@ -103,14 +101,11 @@ class Tally {
  public:
   void add(const Answer& answer, Clock::duration wait) {
     const std::lock_guard lock(mutex_);
-    const bool first = ++statuses_[answer.status] == 1;
+    ++statuses_[answer.status];
     const bool answered = answer.status == 200;
     (answered ? answers_ : refusals_).add(std::chrono::duration<double, std::milli>(wait).count());
-    for (int frame = 0; answered && frame < request_frames; ++frame) {
-      const float score = answer.best[frame];
-      lowest_[frame] = first ? score : std::min(lowest_[frame], score);
-      highest_[frame] = first ? score : std::max(highest_[frame], score);
-    }
+    for (int frame = 0; answered && frame < request_frames; ++frame)
+      scores_[frame].insert(answer.best[frame]);
   }
 
   std::string json(double seconds) const {
@@ -120,10 +115,10 @@ class Tally {
       counts.push_back(fmt::format(R"("{}":{})", status, count));
     return fmt::format(
         R"({{"frames_per_second":{:.0f},"statuses":{{{}}},"p50_ms":{:.2f},"p99_ms":{:.2f},)"
-        R"("refusal_p99_ms":{:.2f},"lowest":[{}],"highest":[{}]}})",
+        R"("refusal_p99_ms":{:.2f},"scores":{}}})",
         static_cast<double>(answers_.count() * request_frames) / seconds, fmt::join(counts, ","),
         answers_.percentile(0.5), answers_.percentile(0.99), refusals_.percentile(0.99),
-        fmt::join(lowest_, ","), fmt::join(highest_, ","));
+        scores_json(scores_));
   }
 
  private:
@@ -131,8 +126,7 @@ class Tally {
   std::map<int, std::int64_t> statuses_;
   framewell::Histogram answers_;
   framewell::Histogram refusals_;
-  Scores lowest_{};
-  Scores highest_{};
+  SeenScores scores_;
 };
 
 }  // namespace

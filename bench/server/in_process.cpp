@@ -9,6 +9,8 @@
 
 namespace {
 
+constexpr int max_batch = 32;
+
 double frames_per_second(const framewell::Engine& engine, std::span<const framewell::Frame> frames,
                          int threads, double seconds) {
   const auto start = std::chrono::steady_clock::now();
@@ -34,20 +36,23 @@ double frames_per_second(const framewell::Engine& engine, std::span<const framew
 
 std::string run_in_process(const std::string& model, const std::string& device, double seconds) {
   const framewell::Runtime runtime({.devices = device});
-  const framewell::Engine engine = runtime.load(model, {.max_batch = 32});
+  const framewell::Engine engine = runtime.load(model, {.max_batch = max_batch});
   const std::vector<std::uint8_t> pixels = request_pixels();
   std::vector<framewell::Frame> frames;
-  std::vector<float> scores;
+  SeenScores scores;
   for (int index = 0; index < request_frames; ++index) {
     frames.emplace_back(framewell::FrameView{
         .width = frame_side, .height = frame_side, .planes = {{{&pixels[index * frame_bytes]}}}});
-    scores.push_back(engine.infer(frames.back()).classes.at(0).score);
+    // Each bucket rounds in its own way.
+    for (std::vector batch{frames.back()}; batch.size() <= max_batch;
+         batch.push_back(frames.back()))
+      scores[index].insert(engine.infer(batch).front().classes.at(0).score);
   }
   std::vector<std::string> rates;
   for (const int threads : {8, 16, 32, 64}) {
     rates.push_back(fmt::format(R"("{}":{:.0f})", threads,
                                 frames_per_second(engine, frames, threads, seconds)));
   }
-  return fmt::format(R"({{"device":"{}","frames_per_second":{{{}}},"scores":[{}]}})",
-                     runtime.devices().at(0).name, fmt::join(rates, ","), fmt::join(scores, ","));
+  return fmt::format(R"({{"device":"{}","frames_per_second":{{{}}},"scores":{}}})",
+                     runtime.devices().at(0).name, fmt::join(rates, ","), scores_json(scores));
 }

@@ -2,7 +2,7 @@
 #include <exception>
 #include <random>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "load.hpp"
 
@@ -14,6 +14,13 @@ std::vector<std::uint8_t> request_pixels() {
       pixels.push_back(24 * frame + random() % (80 - 8 * frame));
   }
   return pixels;
+}
+
+std::string scores_json(const SeenScores& scores) {
+  std::vector<std::string> lists;
+  for (const std::set<float>& seen : scores)
+    lists.push_back(fmt::format("[{}]", fmt::join(seen, ",")));
+  return fmt::format("[{}]", fmt::join(lists, ","));
 }
 
 int main(int argc, char** argv) try {
