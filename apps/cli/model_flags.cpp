@@ -21,27 +21,28 @@ Size parse_size(std::string_view text) {
 
 FlagGroup threshold_flags(RequestOptions& request) {
   const TextDetectionOptions& text = request.text;
-  return {"Results",
-          {option("--conf", "X",
-                  fmt::format("Report scores above this (default {}; {} for lines of text)",
-                              request.confidence, text.line_threshold),
-                  request),
-           option("--iou", "X",
-                  fmt::format("Drop a box that overlaps a better one by more (default {})",
-                              request.iou),
-                  request),
-           option("--max-detections", "N",
-                  fmt::format("Most boxes for one frame (default {})", request.max_detections),
-                  request),
-           option("--text-threshold", "X",
-                  fmt::format("A pixel above this is text (default {})", text.pixel_threshold),
-                  request),
-           option("--unclip", "X",
-                  fmt::format("How far a line of text is grown (default {})", text.unclip_ratio),
-                  request),
-           option("--top-k", "N",
-                  fmt::format("Classes that a classifier reports (default {})", request.top_k),
-                  request)}};
+  return {
+      "Results",
+      {option("--conf", "X",
+              fmt::format("Report boxes that score above this (default {}; {} for lines of text)",
+                          request.confidence, text.line_threshold),
+              request),
+       option(
+           "--iou", "X",
+           fmt::format("Drop a box that overlaps a better one by more (default {})", request.iou),
+           request),
+       option("--max-detections", "N",
+              fmt::format("Most boxes for one frame (default {})", request.max_detections),
+              request),
+       option("--text-threshold", "X",
+              fmt::format("A pixel above this is text (default {})", text.pixel_threshold),
+              request),
+       option("--unclip", "X",
+              fmt::format("How far a line of text is grown (default {})", text.unclip_ratio),
+              request),
+       option("--top-k", "N",
+              fmt::format("Classes that a classifier reports (default {})", request.top_k),
+              request)}};
 }
 
 FlagGroup vision_flags(ModelOptions& model) {

@@ -57,6 +57,7 @@ struct TextDetectionOptions {
   float unclip_ratio = 1.5F;     ///< A line grows by this times its area over its perimeter.
 };
 
+/// A head ignores the thresholds of other heads; `db` reads `text` and not `confidence`.
 struct RequestOptions {
   float confidence = 0.25F;  ///< A detection's score must be above it.
   float iou = 0.45F;         ///< A box that overlaps a better one of its class by more is dropped.

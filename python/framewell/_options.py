@@ -88,7 +88,7 @@ class RequestOptions(TypedDict, total=False):
     """What to report, and how urgently."""
 
     confidence: float
-    """A detection's score must be above it. 0.25."""
+    """A detection's score must be above it. 0.25. Lines of text have `line_threshold`."""
     iou: float
     """A box that overlaps a better one of its class by more is dropped. 0.45."""
     classes: int | str | Sequence[int | str] | None

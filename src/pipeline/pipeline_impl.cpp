@@ -9,6 +9,7 @@
 #include "pipeline/check_spec.hpp"
 #include "pipeline/reader.hpp"
 #include "pipeline/replay/rules.hpp"
+#include "pipeline/unread_options.hpp"
 
 namespace framewell {
 namespace {
@@ -55,6 +56,7 @@ Pipeline::Impl::Impl(const Runtime& runtime, const PipelineSpec& spec, PipelineC
   for (const Site& site : Runtime::Impl::of(runtime).sites) {
     loss_watches_.emplace_back(*site.admission, conductor_);
   }
+  pipeline::warn_of_unread_options(plan_, Runtime::Impl::of(runtime).log);
 }
 
 Pipeline::Impl::~Impl() {

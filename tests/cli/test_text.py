@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -63,3 +64,17 @@ def test_a_bad_range(reader: Path, photo: Path, shape: str, message: str) -> Non
 def test_a_second_shape_does_not_silently_replace_the_first(reader: Path, photo: Path) -> None:
     shapes = ["--shape=x=1x3x8x16", "--shape=x=1x3x8x32"]
     run(reader, "--device=cpu", *shapes, photo).assert_one_message(2, "one shape or one range")
+
+
+def test_a_threshold_that_the_head_does_not_read_is_warned_of(finder, detector, photo):
+    flags = ["--conf=0.5", "--iou=0.5", "--max-detections=9", "--top-k=1"]
+    flags += ["--text-threshold=0.5", "--unclip=2", "--device=cpu"]
+    classifier = small_models.colour_meter(Path("classifier.onnx"), head="classification")
+    for model, unread in [
+        (detector, "top_k text_threshold unclip"),
+        (finder, "iou top_k"),
+        (classifier, "conf iou max_detections text_threshold unclip"),
+    ]:
+        log = run(model, *flags, photo).succeeded().err
+        assert re.findall(rf"(\w+) changes nothing for '{model.stem}'", log) == unread.split()
+        assert "changes nothing" not in run(model, photo).succeeded().err
