@@ -21,6 +21,9 @@ void check_lens_flags(const Correction& correction) {
   if (correction.lens && correction.lens->fx == 0) {
     refuse("a lens needs its camera matrix; add --camera FX,FY,CX,CY");
   }
+  if (correction.aspect != 0 && !correction.perspective) refuse("--aspect needs --perspective");
+  if (correction.width != 0 && correction.empty())
+    refuse("--calibrated is the size that a lens or a perspective was measured at; give one");
 }
 
 }  // namespace framewell::cli

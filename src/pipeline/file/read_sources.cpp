@@ -61,6 +61,7 @@ SourceSpec read_source(const Entry& entry, bool has_name, SourceSpec source) {
   if (correction.lens && (correction.lens->fx == 0 || correction.width == 0)) {
     entry.refuse("a lens needs camera = [fx, fy, cx, cy] and calibrated = \"WxH\"");
   }
+  if (correction.aspect != 0 && !correction.perspective) entry.refuse("aspect needs a perspective");
   return source;
 }
 
