@@ -38,7 +38,7 @@ struct RunOptions : CommonOptions {
   SourceSpec source;
   StageSpec stage;
   std::vector<std::string> classes;  ///< As typed: lists of names and numbers.
-  ClipRule rule{.clip = {.folder = "clips"}};
+  ClipRule rule;
   std::vector<std::string> clip_classes;  ///< As typed.
   std::optional<double> health_seconds;
   std::filesystem::path out;

@@ -25,8 +25,8 @@ struct ReplayOptions {
 
 /// Asking again, with the same name and folder, while a source's clip is open makes it longer.
 struct ClipOptions {
-  std::string name;                    ///< What it is of. It goes into the file's name.
-  std::filesystem::path folder = ".";  ///< Made if it is missing.
+  std::string name;                        ///< What it is of. It goes into the file's name.
+  std::filesystem::path folder = "clips";  ///< Made if it is missing.
   /// Unset means all that the buffer holds. A clip starts at the key frame before this.
   std::optional<std::chrono::milliseconds> before;
   std::chrono::milliseconds after{5'000};

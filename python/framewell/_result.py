@@ -1,6 +1,6 @@
 import struct
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,8 @@ class Timing:
     batch: int
 
 
-class Detection(NamedTuple):
+@record
+class Detection:
     """One row of a Result. The box is left, top, right and bottom."""
 
     label: str

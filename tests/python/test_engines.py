@@ -33,7 +33,7 @@ def test_detections_are_numpy_arrays_with_labels(runtime, detector):
     assert result.boxes.tolist() == [[4, 12, 12, 20], [20, 10, 28, 22]]
     assert result.scores.tolist() == pytest.approx([0.9, 0.5], abs=1e-3)
     assert (result.class_ids.tolist(), result.labels) == ([0, 1], ["cat", "dog"])
-    assert result.detections[1] == ("dog", 1, 0.5, (20, 10, 28, 22))
+    assert result.detections[1] == fw.Detection("dog", 1, 0.5, (20, 10, 28, 22))
     assert (result.timing.batch, result.model.head, result.error) == (1, "yolov8", None)
     assert repr(result) == "<Result: cat 0.90, dog 0.50>"
     assert pickle.loads(pickle.dumps(result)).detections == result.detections

@@ -81,7 +81,7 @@ Json verdict_json(const Subject& subject, const CheckReport& report) {
   Json first;
   if (const auto& layer = report.first_difference) {
     first = Json::object({{"name", layer->name},
-                          {"op", layer->op},
+                          {"operator", layer->op},
                           {"together_with", Json::array(layer->together_with)},
                           {"error", static_cast<float>(layer->error)},
                           {"output_error", static_cast<float>(layer->output_error)}});

@@ -52,7 +52,7 @@ class Models:
 
 
 def portable_clips(rules: Iterable[ClipRule]) -> list[ClipRule]:
-    return [{**rule, "folder": Path(rule.get("folder") or ".").absolute()} for rule in rules]
+    return [{**rule, "folder": Path(rule.get("folder") or "clips").absolute()} for rule in rules]
 
 
 def portable_sources(sources: Sources) -> list[dict[str, Any]]:
