@@ -62,7 +62,8 @@ struct SourceInfo {
   std::string conversion_loss;
 };
 
-/// A video file, an image, a folder of images or a camera. For one thread at a time.
+/// A video file, an image, a folder of images or a camera. For one thread at a time. Only Framewell
+/// derives from it, so it may gain functions.
 class FRAMEWELL_API Source {
  public:
   Source() = default;

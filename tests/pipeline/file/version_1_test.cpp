@@ -219,9 +219,23 @@ folder = "alarms"
   const ClipRule& people = spec.clips.at(1);
   EXPECT_THAT(people.classes, ElementsAre("person"));
   EXPECT_THAT(people.sources, ElementsAre("door"));
-  const auto& [name, place, before, after, split] = people.clip;
-  EXPECT_EQ(std::tuple(name, people.min_score, before, after, split, place),
-            std::tuple("people", 0.75F, 0s, 1500ms, 30s, folder.path() / "alarms"));
+  const ClipOptions& clip = people.clip;
+  EXPECT_EQ(
+      std::tuple(clip.name, people.min_score, clip.before, clip.after, clip.split, clip.folder),
+      std::tuple("people", 0.75F, 0s, 1500ms, 30s, folder.path() / "alarms"));
+}
+
+TEST(Version1Lists, SourcesNeedNoNames) {
+  const TempFolder folder;
+  for (const std::string sources :
+       {"sources = ['a.mp4', 'b.mp4']\n",
+        "[[sources]]\nlocation = 'a.mp4'\n[[sources]]\nlocation = 'b.mp4'\n"}) {
+    const std::string text = sources + "[models]\nyolo = 'yolo.onnx'\n[stages.yolo]\n";
+    const PipelineSpec spec = read_pipeline(folder.write("site.toml", text)).pipeline;
+    ASSERT_EQ(spec.sources.size(), 2U);
+    EXPECT_EQ(spec.sources[0].name, "a.mp4");
+    EXPECT_EQ(spec.sources[1].location, (folder.path() / "b.mp4").string());
+  }
 }
 
 }  // namespace
