@@ -174,6 +174,7 @@ def cameras(model: Path, clip: Path, count: int, device: str, seconds: float) ->
             time.sleep(1)
         done = {name: total - before[name] for name, total in totals().items()}
     rate = done["answered"] / done["seconds"]
+    heard = done["results"] >= 0.99 * done["answered"] and done["previews"] > 0
     p99 = max(camera["recent"]["latency_ms"]["p99"] for camera in status["cameras"])
     yield Row(
         f"{count} cameras, with a listener, {len(viewed)} previews and a scrape each second",
@@ -182,7 +183,7 @@ def cameras(model: Path, clip: Path, count: int, device: str, seconds: float) ->
         f"{done['previews'] / done['seconds']:.0f} previews/s, "
         f"{done['cpu'] / done['seconds']:.1f} cores",
         "none dropped or unheard",
-        rate >= 0.99 * count * CAMERA_RATE and done["dropped"] == done["losses"] == 0,
+        rate >= 0.99 * count * CAMERA_RATE and heard and done["dropped"] == done["losses"] == 0,
     )
 
 
