@@ -17,10 +17,11 @@ int main(int argc, char** argv) {
 
     while (const auto next = source->read()) {
       const framewell::Result result = detector.infer(next->frame, {.confidence = 0.6F});
-      for (const auto& [class_id, score, box] : result.detections) {
-        std::cout << "frame " << next->index << ": " << result.model->labels[class_id] << ' '
-                  << score << " at " << box.left << ',' << box.top << " to " << box.right << ','
-                  << box.bottom << '\n';
+      for (const framewell::Detection& found : result.detections) {
+        const framewell::Box& box = found.box;
+        std::cout << "frame " << next->index << ": " << result.model->labels[found.class_id] << ' '
+                  << found.score << " at " << box.left << ',' << box.top << " to " << box.right
+                  << ',' << box.bottom << '\n';
       }
     }
   } catch (const framewell::Error& error) {

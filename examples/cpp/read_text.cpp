@@ -28,11 +28,11 @@ int main(int argc, char** argv) {
       const std::vector<framewell::Result> results = reader.infer(frame, regions);
       for (std::size_t i = 0; i < results.size(); ++i) {
         const framewell::Result& result = results[i];
-        const auto [x, y] = regions[i].corners[0];
+        const framewell::Point corner = regions[i].corners[0];
         if (result.error) {
           std::cerr << result.error->what() << '\n';
         } else if (result.text.score > 0.5F) {
-          std::cout << "frame " << next->index << " at " << x << ',' << y << ": "
+          std::cout << "frame " << next->index << " at " << corner.x << ',' << corner.y << ": "
                     << result.text.utf8 << '\n';
         }
       }

@@ -70,6 +70,7 @@ class ClipOptions(TypedDict, total=False):
     name: str
     """What it is of. It goes into the file's name."""
     folder: PathLike
+    """Made if it is missing. "clips"."""
     before: float | None
     """All that the buffer holds."""
     after: float
