@@ -24,6 +24,7 @@ TEST(Verdict, NamesTheLayerAndKeepsNamesAsText) {
                     HasSubstr("also runs 'conv'"), Not(HasSubstr("magnifies"))));
   EXPECT_THAT(verdict_json({}, report).text(),
               AllOf(HasSubstr(R"("part":"scores","agrees":false,"error":null)"),
+                    HasSubstr(R"("operator":"Relu")"),
                     HasSubstr(R"("together_with":["conv"],"error":0.5,"output_error":0.25)")));
 
   report.first_difference = {"last", "Conv", std::vector<std::string>(30, "some"), 0.004, 0.02};

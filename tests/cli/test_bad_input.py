@@ -119,7 +119,7 @@ def test_an_ambiguous_model_asks_for_the_head(photo: Path) -> None:
         ("--no-reconnect", "no source is a URL"),
         ("--lens=-0.3,0.1", "--camera"),
         ("--aspect=2", "--perspective"),
-        ("--calibrated=640x480", "a lens or a perspective"),
+        ("--calibrated=640x480", "none is given"),
         ("site.toml", "--model cannot go with"),
         ("--head=yolo", "yolov8"),
         ("--classes=horse", "no class 'horse'"),

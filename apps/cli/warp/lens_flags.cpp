@@ -23,7 +23,7 @@ void check_lens_flags(const Correction& correction) {
   }
   if (correction.aspect != 0 && !correction.perspective) refuse("--aspect needs --perspective");
   if (correction.width != 0 && correction.empty())
-    refuse("--calibrated is the size that a lens or a perspective was measured at; give one");
+    refuse("--calibrated is the size at which a correction was measured, and none is given");
 }
 
 }  // namespace framewell::cli

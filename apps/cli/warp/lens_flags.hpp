@@ -9,7 +9,7 @@ namespace framewell::cli {
 /// --camera, --lens, --fisheye, --lens-zoom and --calibrated.
 FlagGroup lens_flags(Correction& correction);
 
-/// Refuses a lens that lacks --camera.
+/// Refuses a flag without the one that it depends on.
 void check_lens_flags(const Correction& correction);
 
 }  // namespace framewell::cli

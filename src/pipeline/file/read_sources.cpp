@@ -36,7 +36,8 @@ std::string location_of(const Entry& entry) {
   return path;
 }
 
-SourceSpec read_source(const Entry& entry, bool has_name, SourceSpec source) {
+SourceSpec read_source(const Entry& entry, bool has_name, const SourceSpec& defaults) {
+  SourceSpec source = defaults;
   const auto locate = [&](const Entry& location) {
     source.location = location_of(location);
     if (!has_name) source.name = shown(location.value);
@@ -61,7 +62,11 @@ SourceSpec read_source(const Entry& entry, bool has_name, SourceSpec source) {
   if (correction.lens && (correction.lens->fx == 0 || correction.width == 0)) {
     entry.refuse("a lens needs camera = [fx, fy, cx, cy] and calibrated = \"WxH\"");
   }
-  if (correction.aspect != 0 && !correction.perspective) entry.refuse("aspect needs a perspective");
+  // The defaults may hold these for other sources.
+  if (correction.aspect != defaults.correction.aspect && !correction.perspective)
+    entry.refuse("aspect needs a perspective");
+  if (correction.width != defaults.correction.width && correction.empty())
+    entry.refuse("calibrated needs a lens or a perspective");
   return source;
 }
 

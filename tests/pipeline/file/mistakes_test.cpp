@@ -68,6 +68,7 @@ TEST(Mistakes, EachIsReportedWithItsLineAndItsRemedy) {
       {"[sources.a]\nlocation = 'a.mp4'\nlens = [-0.3]", 5, "camera"},
       {"[sources]\na = 'rstp://cam/1'", 6, "did you mean 'rtsp'?"},
       {"[[sources]]\nlocation = 'a'\naspect = 2", 5, "aspect needs a perspective"},
+      {"[[sources]]\nlocation = 'a'\ncalibrated = '64x48'", 5, "calibrated needs a lens"},
       {"[[sources]]\nname = 'a'", 6, "as in [sources.door]"},
       {"[[sources]]\nlocation = 'a'\n[[sources]]\nlocation = 'a'", 7, "already on line 5"},
       {"conf = 0.5\nconf = 0.6", 6, "given twice"},

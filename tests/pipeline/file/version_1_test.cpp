@@ -225,6 +225,17 @@ folder = "alarms"
       std::tuple("people", 0.75F, 0s, 1500ms, 30s, folder.path() / "alarms"));
 }
 
+TEST(Version1Defaults, MayHoldPartsOfACorrectionThatASourceLacks) {
+  const TempFolder folder;
+  const PipelineFile file = read_pipeline(folder.write("site.toml", R"(
+models = { yolo = "yolo.onnx" }
+source_defaults = { aspect = 2, calibrated = "640x480" }
+sources.door = "a.mp4"
+stages.yolo = {}
+)"));
+  EXPECT_TRUE(file.pipeline.sources.at(0).correction.empty());
+}
+
 TEST(Version1Lists, SourcesNeedNoNames) {
   const TempFolder folder;
   for (const std::string sources :
