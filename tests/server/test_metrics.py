@@ -220,7 +220,10 @@ def test_the_ledger_and_the_gpu_are_joined_by_uuid(
     assert scrape.value("framewell_ledger_bytes", uuid=uuid, **weights) == account["bytes"] > 0
     assert account["gpu"] == status["own_memory"][0]["gpu"] == int(labels["ordinal"])
     parts = scrape.by("part", "framewell_own_gpu_memory_bytes", uuid=uuid)
-    assert parts["buffers"] >= account["bytes"]
+    assert parts["buffers"] == sum(
+        size for _, size in scrape.find("framewell_ledger_bytes", kind="gpu", uuid=uuid)
+    )
+    assert sum(parts.values()) == status["own_memory"][0]["total_bytes"]
     family = "gpu" if scrape.find("framewell_gpu_info", uuid=uuid) else "mig"
     assert (
         scrape.value(f"framewell_{family}_memory_bytes", uuid=uuid, state="used")

@@ -6,13 +6,10 @@ from pathlib import Path
 import pytest
 
 import media
-from camera_calls import once
 from program import framewell
 from scraping import Scrape
 from serving import Server, eventually, held_back, serve
 from stand_in import GIB, StandIn, gpu_user
-
-OWN_PARTS = ["buffers", "idle", "decoders", "context", "libraries", "unexplained"]
 
 
 def gpus_of(server: Server):
@@ -36,24 +33,6 @@ def test_with_no_model_it_is_a_gpu_monitor(nvml: StandIn) -> None:
     printed["gpus"][0]["processes"][0]["command"] = ["train"]
     assert served.keys() == printed.keys()
     assert (served["driver"], served["gpus"]) == (printed["driver"], printed["gpus"])
-
-
-@pytest.mark.gpu
-@pytest.mark.parametrize("device", ["cuda"], indirect=True)
-def test_status_and_metrics_account_for_its_gpu_memory(detector: Path, video: Path, device: str):
-    with serve("--model", detector, f"--device={device}", video) as server:
-        once(server, video.name, state="ended")
-        status, scrape = server.get("/api/status").json(), Scrape(server)
-        gpus = gpus_of(server)["gpus"]
-    [own], [used] = status["own_memory"], status["devices"]
-    [gpu] = [each for each in gpus if each["uuid"] == f"GPU-{used['uuid']}"]
-    parts = scrape.by("part", "framewell_own_gpu_memory_bytes", uuid=used["uuid"])
-    assert parts == {part: own[f"{part}_bytes"] for part in OWN_PARTS}
-    assert sum(parts.values()) == own["total_bytes"] <= gpu["memory"]["used_bytes"]
-    assert parts["buffers"] == status["memory"]["gpu"]["bytes"]
-    ledger = scrape.find("framewell_ledger_bytes", kind="gpu", uuid=used["uuid"])
-    assert parts["buffers"] == sum(size for _, size in ledger)
-    assert ("detector", "weights") in {(each["owner"], each["purpose"]) for each, _ in ledger}
 
 
 def test_a_driver_that_is_absent_or_hangs_leaves_the_rest(nvml: StandIn) -> None:
