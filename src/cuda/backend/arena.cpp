@@ -1,6 +1,7 @@
 #include "cuda/backend/arena.hpp"
 
 #include "cuda/backend/branches.hpp"
+#include "cuda/backend/fence.hpp"
 #include "cuda/runtime/check.hpp"
 
 namespace framewell::cuda {
@@ -81,14 +82,15 @@ void Arena::enter(std::size_t input, const void* tensor, std::int64_t item) cons
 
 void Arena::enqueue(const Operation& operation, const Plan& plan, int items) const {
   plan.enqueue({native(*stream_), items * operation.parts, addresses(operation, 0),
-                libraries_.get(), workspace_->data() + operation.workspace_offset, overflow(),
-                operation.hands_over});
+                libraries_.get(), workspace_->data() + operation.workspace_offset, overflow()});
 }
 
 void Arena::enqueue(int bucket) const {
   const std::vector<Operation>& operations = network_.operations.buckets.at(bucket);
   enqueue_branches(native(*stream_), network_.operations.turns, [&](std::size_t step) {
-    enqueue(operations[step], *operations[step].plans->front(), bucket);
+    const Plan& plan = *operations[step].plans->front();
+    if (!plan.is_generated()) fence(native(*stream_));
+    enqueue(operations[step], plan, bucket);
     for (const Operation& scan : operations[step].scans)
       enqueue(scan, *scan.plans->front(), bucket);
   });

@@ -30,6 +30,7 @@ class Arena {
   void fill_inputs(int first, int end) const;
   /// Writes one item of one input, from a dense tensor on the GPU.
   void enter(std::size_t input, const void* tensor, std::int64_t item) const;
+  /// One step with no fence, as for timing it.
   void enqueue(const Operation& operation, const Plan& plan, int items) const;
   /// Every step. Can be captured.
   void enqueue(int bucket) const;

@@ -150,18 +150,6 @@ void Operations::divide_workspace() {
   }
 }
 
-void Operations::allow_handovers() {
-  for (auto& [items, operations] : buckets) {
-    for (std::size_t step = 0; step < turns.size(); ++step) {
-      operations[step].hands_over = true;
-      if (operations[step].plans->front()->is_generated()) continue;
-      for (const int earlier : turns[step].after) operations[earlier].hands_over = false;
-      // Without a graph, the steps run one by one.
-      if (step > 0) operations[step - 1].hands_over = false;
-    }
-  }
-}
-
 Operations plan_operations(const Gpu& gpu, Workshop& workshop, Program& program,
                            std::span<const int> buckets, const Log& log) {
   return Planner(gpu, workshop, program, buckets).plan(log);

@@ -27,9 +27,6 @@ struct Operations {
   std::int64_t workspace_bytes() const;
   /// Gives each lane a part of the workspace to itself.
   void divide_workspace();
-  /// Lets a step hand over only where all that follows it is generated. Some of cuDNN's kernels
-  /// also start early when allowed, and then read an operand that is still being written.
-  void allow_handovers();
 };
 
 /// Decides what may run each step, and builds those plans on all cores. The program gains the

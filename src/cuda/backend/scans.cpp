@@ -89,7 +89,6 @@ void add_scans(Network& network, Workshop& workshop, const Log& log) {
       for (const graph::View& view : views) {
         seen(view);
         operation.scans.push_back(workshop.order(scan_recipe(network, view)));
-        operation.scans.back().hands_over = operation.hands_over;
         log.debug("{}: batch {}: {} needs a scan for overflow", network.name, items,
                   describe(step));
       }

@@ -64,9 +64,7 @@ double microseconds(Gpu& gpu, Stream& stream, const std::function<void()>& enque
 
 double microseconds(const Network& network, const Arena& arena, const Operation& operation,
                     const Plan& plan, int items) {
-  Operation repeated = operation;
-  repeated.hands_over = true;  // Only itself follows it.
-  return microseconds(*network.gpu, arena.stream(), [&] { arena.enqueue(repeated, plan, items); });
+  return microseconds(*network.gpu, arena.stream(), [&] { arena.enqueue(operation, plan, items); });
 }
 
 void tune(Network& network, const Arena& arena, Workshop& workshop, const Log& log) {
@@ -93,7 +91,6 @@ void tune(Network& network, const Arena& arena, Workshop& workshop, const Log& l
     }
   }
   all.divide_workspace();
-  all.allow_handovers();
 }
 
 }  // namespace framewell::cuda

@@ -21,7 +21,6 @@ struct Operation {
   std::vector<graph::View> operands;
   int parts = 1;  ///< As its recipe has it.
   std::int64_t workspace_offset = 0;
-  bool hands_over = false;       ///< See Launch.
   std::vector<Operation> scans;  ///< See add_scans. They follow it.
 };
 

@@ -16,10 +16,10 @@ using Uint64 = unsigned long long;
 
 // From compute capability 9.0 a kernel starts while the one before it still runs, and waits here.
 // The compiler may move a load through a __restrict__ pointer above this.
-__device__ __forceinline__ void await_inputs(bool hands_over) {
+__device__ __forceinline__ void await_inputs() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  if (hands_over) asm volatile("griddepcontrol.launch_dependents;");
+  asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 

@@ -144,7 +144,7 @@ KernelSource KernelWriter::finish(std::int64_t blocks) const {
 KernelSource KernelWriter::finish(std::int64_t blocks, int threads,
                                   std::string_view library) const {
   std::string parameters;
-  std::string to_item = "await_inputs(hands_over);\nRangeWatch watch{overflow};\n";
+  std::string to_item = "await_inputs();\nRangeWatch watch{overflow};\n";
   for (std::size_t i = 0; i < operands_.size(); ++i) {
     const graph::Buffer& buffer = program_.buffer(operands_[i]);
     parameters += fmt::format("{}{}* {}p{}", i == 0 ? "" : ", const ", type_name(buffer.type),
@@ -152,7 +152,7 @@ KernelSource KernelWriter::finish(std::int64_t blocks, int threads,
     to_item += fmt::format("p{} += blockIdx.y * {}LL;\n", i, buffer.item_stride());
   }
   return {fmt::format("{}extern \"C\" __global__ void __launch_bounds__({}{}) step({}, int items, "
-                      "unsigned* overflow, bool hands_over) {{\n{}{}}}\n",
+                      "unsigned* overflow) {{\n{}{}}}\n",
                       library, threads, bounds_, parameters, to_item, body_),
           operands_, blocks, threads};
 }

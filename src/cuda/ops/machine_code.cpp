@@ -73,7 +73,6 @@ void MachineCode::enqueue(const Launch& launch, dim3 grid) const {
   for (void* const& operand : launch.operands) arguments.push_back(const_cast<void**>(&operand));
   arguments.push_back(const_cast<int*>(&launch.items));
   arguments.push_back(const_cast<unsigned**>(&launch.overflow));
-  arguments.push_back(const_cast<bool*>(&launch.hands_over));
   cudaLaunchAttribute early{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
   early.val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config{.gridDim = grid,

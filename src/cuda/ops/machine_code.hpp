@@ -17,7 +17,7 @@ class MachineCode {
   MachineCode(std::string code, int capability, int threads, int shared_bytes);
 
   const std::string& bytes() const { return code_; }
-  /// Its parameters are the launch's operands, items, overflow and hands_over.
+  /// Its parameters are the launch's operands, items and overflow.
   void enqueue(const Launch& launch, dim3 grid) const;
   int blocks_per_processor() const;
 

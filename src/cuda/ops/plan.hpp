@@ -21,7 +21,6 @@ struct Launch {
   Libraries* libraries = nullptr;
   void* workspace = nullptr;
   unsigned* overflow = nullptr;  ///< Set to 1 by a kernel that stores a float16 that is not finite.
-  bool hands_over = false;       ///< Whether the kernels that follow may start while it runs.
 };
 
 /// One way to run a step. It holds no address, so equal layers and all slots share it.
@@ -34,7 +33,7 @@ class Plan {
 
   virtual std::string name() const = 0;
   virtual std::int64_t workspace_bytes() const { return 0; }
-  /// False for a library's, which ignores Launch::overflow and Launch::hands_over.
+  /// False for a library's, which ignores Launch::overflow and needs a fence before it.
   virtual bool is_generated() const { return true; }
   /// What its recipe can restore it from. Empty where it cannot be saved.
   virtual std::string save() const = 0;

@@ -7,13 +7,11 @@ namespace {
 
 class IdlePlan final : public cuda::Plan {
  public:
-  /// Only a library's plans have a workspace.
   explicit IdlePlan(std::int64_t workspace) : workspace_(workspace) {}
 
   std::string name() const override { return "idle"; }
   std::string save() const override { return {}; }
   std::int64_t workspace_bytes() const override { return workspace_; }
-  bool is_generated() const override { return workspace_ == 0; }
   void enqueue(const cuda::Launch& /*unused*/) const override {}
 
  private:
@@ -29,14 +27,6 @@ cuda::Operations fork_with(const Shape& workspaces) {
         {std::make_shared<cuda::Plans>(1, std::make_shared<IdlePlan>(bytes))});
   }
   return operations;
-}
-
-TEST(Planner, NoStepHandsOverToALibraryWithAGraphOrWithout) {
-  cuda::Operations operations = fork_with({0, 0, 0, 100, 0, 0});
-  operations.allow_handovers();
-  std::vector<bool> hands_over;
-  for (const cuda::Operation& each : operations.buckets[1]) hands_over.push_back(each.hands_over);
-  EXPECT_EQ(hands_over, (std::vector{false, true, false, true, true, true}));
 }
 
 TEST(Planner, StepsThatRunAtOnceHaveWorkspacesApart) {

@@ -206,7 +206,7 @@ INLINE void show_filter_to_tensor_cores() {
 }
 
 extern "C" __global__ void __launch_bounds__(TEAMS * TEAM_THREADS, BLOCKS)
-step(PARAMETERS, unsigned images, unsigned* overflow, bool hands_over) {
+step(PARAMETERS, unsigned images, unsigned* overflow) {
   extern __shared__ __align__(1024) unsigned char memory[];
   const unsigned team = TEAMS == 1 ? 0 : __shfl_sync(~0u, threadIdx.x / TEAM_THREADS, 0);
   const unsigned thread = threadIdx.x % TEAM_THREADS;
@@ -225,7 +225,7 @@ step(PARAMETERS, unsigned images, unsigned* overflow, bool hands_over) {
     copy_filter<TEAMS * TEAM_THREADS>(filters + i * FILTER_BYTES, p2, i % CHUNKS, threadIdx.x);
   }
   end_copies();
-  await_inputs(hands_over);
+  await_inputs();
 
   unsigned next_tile = first_tile, next_chunk = 0, next_stage = 0;
   const auto copy_next = [&](bool with_filter) {
