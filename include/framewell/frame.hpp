@@ -90,7 +90,8 @@ struct OutputFrame {
 /// No part of the interface.
 namespace detail {
 class Event;
-}
+struct FrameAccess;
+}  // namespace detail
 
 /// A shared, immutable picture in host or GPU memory.
 class FRAMEWELL_API Frame {
@@ -114,12 +115,9 @@ class FRAMEWELL_API Frame {
   /// Returns once a frame that Framewell decoded has been written.
   void wait() const;
 
-  /// For Framewell's own use, these two: a frame that is complete once `ready` is.
-  Frame(const FrameView& view, std::shared_ptr<const void> owner,
-        std::shared_ptr<const detail::Event> ready);
-  const detail::Event* ready() const noexcept { return ready_.get(); }
-
  private:
+  friend struct detail::FrameAccess;
+
   FrameView view_;
   std::shared_ptr<const void> owner_;
   std::shared_ptr<const detail::Event> ready_;

@@ -53,11 +53,7 @@ void complete_plane(FrameView& view, int index) {
 }  // namespace
 
 Frame::Frame(const FrameView& view, std::shared_ptr<const void> owner)
-    : Frame(view, std::move(owner), nullptr) {}
-
-Frame::Frame(const FrameView& view, std::shared_ptr<const void> owner,
-             std::shared_ptr<const detail::Event> ready)
-    : view_(view), owner_(std::move(owner)), ready_(std::move(ready)) {
+    : view_(view), owner_(std::move(owner)) {
   check_frame_size(view_.width, view_.height);
   if (view_.rotation < 0 || view_.rotation > 270 || view_.rotation % 90 != 0) {
     fail(ErrorCode::invalid_argument, "a frame's rotation is {}; use 0, 90, 180 or 270",

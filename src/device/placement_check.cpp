@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/fail.hpp"
+#include "core/frame_event.hpp"
 #include "core/shape.hpp"
 
 namespace framewell {
@@ -59,7 +60,7 @@ void check_placement(const Device& device, const Frame& frame) {
   if (frame.empty()) fail(ErrorCode::invalid_argument, "a frame is empty");
   const FrameView& view = frame.view();
   check_reach(device, "frame", view.location);
-  if (frame.ready() != nullptr) return;  // Framewell made it, or has checked it.
+  if (ready_event(frame) != nullptr) return;  // Framewell made it, or has checked it.
   for (int index = 0; index < layout_of(view.format).planes; ++index) {
     const PlaneSize size = plane_size(view, index);
     const std::int64_t last_row = (size.rows - 1) * view.planes[index].pitch;

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "core/fail.hpp"
+#include "core/frame_event.hpp"
 #include "core/os.hpp"
 
 namespace framewell {
@@ -132,7 +133,8 @@ std::shared_ptr<const void> lend_after(std::shared_ptr<Device> device, const Eve
 }  // namespace
 
 std::shared_ptr<const void> lend(std::shared_ptr<Device> device, const Frame& frame, void* stream) {
-  return lend_after(std::move(device), frame.ready(), frame.view().location, frame.owner(), stream);
+  return lend_after(std::move(device), ready_event(frame).get(), frame.view().location,
+                    frame.owner(), stream);
 }
 
 std::shared_ptr<const void> lend(std::shared_ptr<Device> device, const Tensor& tensor,

@@ -1,5 +1,6 @@
 #include "device/transfer.hpp"
 
+#include "core/frame_event.hpp"
 #include "core/shape.hpp"
 #include "device/packing.hpp"
 #include "device/placement_check.hpp"
@@ -41,8 +42,8 @@ Frame Transfer::to_device(const Frame& frame, Loan loan) {
   check_placement(*device_, frame);
   const FrameView& view = frame.view();
   if (!usable_in_place(view.location, frame.owner() != nullptr, loan)) return copy_checked(frame);
-  if (frame.ready() != nullptr || !view.location.on_gpu()) return frame;
-  return {view, frame.owner(), mark(view.location)};
+  if (ready_event(frame) != nullptr || !view.location.on_gpu()) return frame;
+  return ready_after(frame, mark(view.location));
 }
 
 DeviceTensor Transfer::to_device(const Tensor& tensor, Loan loan) {
@@ -125,7 +126,7 @@ Frame Transfer::copy_checked(const Frame& frame) {
       }
     });
     // An owner may reuse the pixels as soon as it is let go, whatever the stream still holds.
-    if (frame.ready() != nullptr || frame.owner()) {
+    if (ready_event(frame) != nullptr || frame.owner()) {
       stream.hold(frame.owner());
       stream.finish();
     }
@@ -136,13 +137,13 @@ Frame Transfer::copy_checked(const Frame& frame) {
     fill_from_host(*block, packing.bytes, [&](std::int64_t offset, std::span<std::byte> part) {
       packing.pack(view, offset, part);
     });
-  } else if (frame.ready() != nullptr) {
+  } else if (ready_event(frame) != nullptr) {
     copy_planes(ring_.take()->stream());  // The stream that wrote it may be gone by now.
   } else {
     copy_planes(*device_->borrow_stream(view.location.stream));
   }
-  return {packing.place(view, block->data(), device_->gpu()), block,
-          device_->is_gpu() ? event_of(block) : nullptr};
+  return ready_after(Frame(packing.place(view, block->data(), device_->gpu()), block),
+                     device_->is_gpu() ? event_of(block) : nullptr);
 }
 
 }  // namespace framewell

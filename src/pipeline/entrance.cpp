@@ -1,5 +1,7 @@
 #include "pipeline/entrance.hpp"
 
+#include "core/frame_event.hpp"
+
 #include <algorithm>
 
 namespace framewell::pipeline {
@@ -22,7 +24,7 @@ JobPtr Entrance::pass(SourceFrame picture, double time) {
 Frame Entrance::upload(const Frame& frame) {
   const Location& location = frame.view().location;
   if (location.on_gpu()) {
-    if (frame.ready() != nullptr && frame.owner()) return frame;
+    if (ready_event(frame) != nullptr && frame.owner()) return frame;
     // Now, while the stream that it names is sure to exist.
     return runtime_.site_for(location).transfer.to_device(frame, Loan::for_this_call);
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/frame_event.hpp"
 #include "video/lag.hpp"
 #include "video/sources.hpp"
 #include "video/wait.hpp"
@@ -108,7 +109,7 @@ class PackedSource final : public Source {
     FrameView view = frame.view();
     view.matrix = options_.matrix.value_or(view.matrix);
     view.range = options_.range.value_or(view.range);
-    return {view, frame.owner(), {std::make_shared<const Frame>(frame), frame.ready()}};
+    return ready_after(Frame(view, frame.owner()), ready_event(frame));
   }
 
   void end_pass() {

@@ -4,6 +4,7 @@
 #include <random>
 #include <thread>
 
+#include "core/frame_event.hpp"
 #include "core/shape.hpp"
 
 namespace framewell::test {
@@ -179,8 +180,8 @@ TEST_P(DeviceSuite, CopiesOnlyWhereItMust) {
   const Frame owned = transfer->to_device(Frame(view, memory), Loan::for_this_call);
   EXPECT_EQ(start(owned), memory->data());
   EXPECT_EQ(owned.owner(), memory);
-  EXPECT_EQ(owned.ready() != nullptr, device->is_gpu());
-  EXPECT_EQ(transfer->to_device(owned, Loan::for_this_call).ready(), owned.ready());
+  EXPECT_EQ(ready_event(owned) != nullptr, device->is_gpu());
+  EXPECT_EQ(ready_event(transfer->to_device(owned, Loan::for_this_call)), ready_event(owned));
   EXPECT_EQ(start(transfer->to_device(Frame(view), Loan::until_released)), memory->data());
   const Tensor tensor({DataType::uint8, {64}, memory->data(), {}, on_device()}, memory);
   EXPECT_EQ(transfer->to_device(tensor, Loan::for_this_call).tensor.view().data, memory->data());

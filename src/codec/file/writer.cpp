@@ -6,6 +6,7 @@
 #include "codec/file/parts.hpp"
 #include "core/clock.hpp"
 #include "core/fail.hpp"
+#include "core/frame_event.hpp"
 #include "core/shape.hpp"
 
 namespace framewell {
@@ -133,7 +134,7 @@ class PackWriter::Impl {
   /// A capture loop overwrites its buffer before the next frame comes, and in Python that buffer
   /// always has an owner. So only frames that Framewell put on a GPU are not copied.
   Frame kept(const Frame& frame) const {
-    if (frame.empty() || frame.ready() != nullptr) return frame;
+    if (frame.empty() || ready_event(frame) != nullptr) return frame;
     if (!frame.view().location.on_gpu()) return codec::copy_of(frame.view());
     const std::vector<std::byte> record = packer_.pack_frame(frame);
     return packer_.unpack_frame({record.data(), std::ssize(record)});

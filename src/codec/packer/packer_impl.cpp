@@ -4,6 +4,7 @@
 #include "codec/packer/batches.hpp"
 #include "codec/packer/checks.hpp"
 #include "core/fail.hpp"
+#include "core/frame_event.hpp"
 #include "device/packing.hpp"
 
 namespace framewell {
@@ -19,7 +20,7 @@ void Packer::Impl::Operands::add(const Frame& frame) {
   if (frame.empty()) return;
   frames.push_back(frame);
   // The stream that wrote a frame of ours may be gone by now.
-  if (frame.ready() == nullptr) locations.push_back(frame.view().location);
+  if (ready_event(frame) == nullptr) locations.push_back(frame.view().location);
 }
 
 void Packer::Impl::Operands::add_output(const Location& location) {
@@ -36,7 +37,7 @@ Packer::Impl::Job Packer::Impl::run(std::size_t items, Operands operands,
     while (!running_.empty() && running_.front()->done()) running_.pop_front();
     sequencer_.run(operands.locations, [&](Stream& stream) {
       for (const Frame& frame : job->frames) {
-        if (frame.ready() != nullptr) stream.wait(*frame.ready());
+        if (ready_event(frame) != nullptr) stream.wait(*ready_event(frame));
       }
       workshop_.begin(*job, stream);
       try {
@@ -123,7 +124,7 @@ Frame Packer::Impl::unpack_frame(const BytesView& record, const Frame& previous)
   const FrameView view = packing.place(*info.frame, block->data(), device_->gpu());
   const UnpackItem item{.record = record, .previous = info.predicted ? previous : Frame()};
   // With its event, the frame names no stream for this call or its readers to be ordered with.
-  const Frame frame(view, block, {block, &block->written()});
+  const Frame frame = ready_after(Frame(view, block), {block, &block->written()});
   codec::checked_output(*device_, item);
   Operands operands{.locations = {Location{}, record.location}, .frames = {frame}};
   operands.host_output = true;

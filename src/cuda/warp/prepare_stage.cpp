@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/frame_event.hpp"
 
 namespace framewell::cuda {
 namespace {
@@ -48,8 +49,9 @@ void PrepareStage::bind(Stream& stream, std::span<const Frame> frames, int padde
   staging_.upload(stream, table_.data(), padded * plan_bytes);
   const Event* last = nullptr;  // The regions of one frame come together.
   for (const Frame& frame : frames) {
-    if (frame.ready() != nullptr && frame.ready() != last) stream.wait(*frame.ready());
-    last = frame.ready();
+    if (ready_event(frame) != nullptr && ready_event(frame).get() != last)
+      stream.wait(*ready_event(frame));
+    last = ready_event(frame).get();
   }
   bound_ = padded;
 }

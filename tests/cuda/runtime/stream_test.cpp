@@ -1,5 +1,6 @@
 #include <ctime>
 
+#include "core/frame_event.hpp"
 #include "cuda/gpu_test.hpp"
 #include "cuda/runtime/stall.hpp"
 #include "device/device_suite.hpp"
@@ -63,7 +64,7 @@ TEST_F(Streams, AFrameThatIsStillBeingWrittenIsReadAfterItsWrite) {
     Stall stall(*stream);
     stream->copy(memory.data(), picture.data(), memory.size());
     const Frame taken = transfer.to_device(frame, loan);
-    EXPECT_FALSE(taken.ready()->done());
+    EXPECT_FALSE(ready_event(taken)->done());
     stall.release();
     if (loan == Loan::for_this_call) fill(memory, 99);
     EXPECT_THAT(pixels_of(transfer.to_host(taken)), Each(static_cast<std::byte>(value)));
@@ -80,7 +81,7 @@ TEST_F(Streams, ANullStreamIsTheDefaultOne) {
   default_stream->copy(memory.data(), picture.data(), 64);
   const Frame taken =
       transfer.to_device(Frame(gray(8, 8, memory.data(), {.gpu = 0})), Loan::until_released);
-  EXPECT_FALSE(taken.ready()->done());
+  EXPECT_FALSE(ready_event(taken)->done());
   stall.release();
   EXPECT_EQ(pixels_of(transfer.to_host(taken)), pixels);
 }
