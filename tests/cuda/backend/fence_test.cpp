@@ -83,7 +83,9 @@ TEST_F(Fences, ALibrarysKernelSeesAllThatWasWrittenBeforeIt) {
 TEST_F(Fences, AGeneratedKernelStartsEarly) {
   if (capability() < 90) GTEST_SKIP() << "no kernel starts early on this GPU";
   for (const bool use_graph : {true, false}) {
-    EXPECT_NE(readings(true, true, use_graph), (std::vector{1, 2, 3, 4}));
+    // The first run is never a graph's.
+    EXPECT_THAT(readings(true, true, use_graph),
+                testing::Not(testing::ElementsAre(testing::_, 2, 3, 4)));
   }
 }
 
