@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import numpy as np
@@ -5,7 +6,7 @@ import pytest
 
 import media
 import small_models
-from program import run
+from program import read_until, run, started
 
 
 def files_in(folder: str) -> list[str]:
@@ -71,3 +72,34 @@ def test_an_input_is_never_written_over(detector: Path, photo: Path, folder: str
     run(detector, "--annotate", folder, photo, "album").succeeded()
     assert [path.read_bytes() for path in inputs] == [before, before]
     assert len(files_in(".")) == len(known) + 2
+
+
+def many_copies(photo: Path) -> list[Path]:
+    """Enough sources that the first has its result before a later one opens."""
+    return [photo] * 400
+
+
+def test_a_folder_does_not_gain_the_files_of_its_own_run(detector: Path, photo: Path) -> None:
+    media.write_png(Path("album/own.png"))
+    copies = many_copies(photo)
+    lines = run(detector, "--annotate=album", *copies, "album").succeeded().lines
+    assert len(lines) == len(copies) + 1
+    assert files_in("album/album") == ["own.png"]
+
+
+@pytest.mark.parametrize("missing", ["drawn/photo.png", "drawn"])
+def test_a_missing_source_is_not_made_by_its_own_run(
+    detector: Path, photo: Path, missing: str
+) -> None:
+    copies = many_copies(photo)
+    outcome = run(detector, "--annotate=drawn", *copies, missing)
+    assert outcome.status == 1
+    assert [f"{missing}: " in error for error in outcome.errors] == [True]
+    assert len(outcome.lines) == len(files_in("drawn")) == len(copies)
+
+
+def test_files_do_not_wait_for_a_pipe_to_open(detector: Path, photo: Path) -> None:
+    os.mkfifo("pipe")
+    with started("--model", detector, "--annotate=drawn", "pipe", photo) as process:
+        read_until(process.stdout, "photo.png")
+        assert files_in("drawn") == ["photo.png"]

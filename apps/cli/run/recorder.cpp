@@ -20,6 +20,7 @@ Recorder::Recorder(const Plan& plan, const RunOptions& options, Runtime runtime,
       runtime_(std::move(runtime)),
       board_(board),
       console_(console),
+      gate_(plan, board),
       sources_(plan.sources.size()) {
   kept_.add(plan.file);
   for (const auto& [name, model] : plan.pipeline.models) {
@@ -67,6 +68,7 @@ PipelineCallbacks Recorder::callbacks() {
           [this](const std::string& name, const SourceInfo& info) {
             Channel& source = sources_[places_.at(name)];
             if (!source.files) source.files.emplace(options_, kept_, source.file_name, info);
+            gate_.settle(places_.at(name));
             board_.source_opened(places_.at(name), info);
           },
       .on_error = [this](const std::string& name,
@@ -76,6 +78,7 @@ PipelineCallbacks Recorder::callbacks() {
             Channel& source = sources_[places_.at(name)];
             if (source.files) guarded([&] { source.files->close(); });
             source.files.reset();
+            gate_.settle(places_.at(name));
             board_.source_ended(places_.at(name));
           },
       .on_clip = [this](const Clip& clip) { board_.clip_ended(clip); }};
@@ -85,6 +88,7 @@ void Recorder::record(std::size_t source, const FrameResult& frame) {
   report_failures(source, frame.stages);
   const auto failed = [](const StageResult& stage) { return stage.result.error.has_value(); };
   if (board_.abandoned() || std::all_of(frame.stages.begin(), frame.stages.end(), failed)) return;
+  if ((!options_.annotate.empty() || engine_) && !gate_.wait()) return;
   // A frame's files come first, so that whoever reads its line can open them.
   Channel& channel = sources_[source];
   if (!options_.annotate.empty()) channel.files->annotate(runtime_, frame);

@@ -6,6 +6,7 @@
 
 #include "cli/io/output.hpp"
 #include "cli/run/frame_files.hpp"
+#include "cli/run/input_gate.hpp"
 #include "cli/run/scoreboard.hpp"
 
 namespace framewell::cli {
@@ -39,6 +40,7 @@ class Recorder {
   Scoreboard& board_;
   Console& console_;
   FileSet kept_;
+  InputGate gate_;
   std::map<std::string, std::size_t> places_;
   std::vector<Channel> sources_;
   std::optional<Engine> engine_;  ///< For --save-input.
