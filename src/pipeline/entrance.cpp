@@ -1,8 +1,8 @@
 #include "pipeline/entrance.hpp"
 
-#include "core/frame_event.hpp"
-
 #include <algorithm>
+
+#include "core/frame_event.hpp"
 
 namespace framewell::pipeline {
 

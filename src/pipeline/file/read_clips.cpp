@@ -11,8 +11,9 @@ constexpr std::size_t most_rules = 256;
 
 ClipRule read_rule(const Entry& entry, const std::vector<std::string>& stages,
                    const std::vector<std::string>& sources) {
-  ClipRule rule{.clip = {.name = entry.key, .folder = entry.file->parent_path() / "clips"},
-                .origin = entry.place()};
+  ClipRule rule{
+      .clip = {.name = entry.key, .folder = entry.file->parent_path() / ClipOptions().folder},
+      .origin = entry.place()};
   Table(fmt::format("[clips.{}]", entry.key))
       .entry("stage",
              [&](const Entry& stage) { rule.stage = known(stage.text(), stages, "stage", stage); })
