@@ -86,8 +86,9 @@ Usage usage_of(BenchOptions& options) {
        json_flag("Report as JSON", options)}};
   return {"bench",
           "Time a model on full batches of random data",
-          {main, threshold_flags(options.request), vision_flags(options.model),
-           device_flags(options), message_flags(options)},
+          {main, remembered(threshold_flags(options.request), options),
+           remembered(vision_flags(options.model), options), device_flags(options),
+           message_flags(options)},
           "  framewell bench resnet.onnx --batch 32\n"
           "  framewell bench yolo.onnx --batch 32 --frames 1920x1080 --json\n"
           "  framewell bench ocr.onnx --batch 8 --shape x=1x3x48x320"};

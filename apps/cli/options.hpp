@@ -26,14 +26,14 @@ struct CommonOptions {
   bool pin_threads = true;
   LogLevel log_level = LogLevel::warning;
   bool json = false;
+  /// What remembered() flags got, in order: to lay over a pipeline file, or to refuse if idle.
+  std::vector<std::pair<std::string, std::string>> given;
 
   bool quiet() const { return log_level == LogLevel::error; }
 };
 
 struct RunOptions : CommonOptions {
   std::vector<std::string> sources;  ///< Without a model, the first is a pipeline file.
-  /// Each flag and its value, in order, so that they can be laid over a pipeline file.
-  std::vector<std::pair<std::string, std::string>> given;
   RuntimeOptions runtime;
   SourceSpec source;
   StageSpec stage;

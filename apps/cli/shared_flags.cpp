@@ -33,6 +33,16 @@ Flag json_flag(std::string help, CommonOptions& options) {
   return {"--json", "", std::move(help), [&options](Text) { options.json = true; }};
 }
 
+FlagGroup remembered(FlagGroup group, CommonOptions& options) {
+  for (Flag& flag : group.flags) {
+    flag.set = [set = flag.set, name = flag.name, &options](Text text) {
+      set(text);
+      options.given.emplace_back(name, text);
+    };
+  }
+  return group;
+}
+
 FlagGroup message_flags(CommonOptions& options) {
   return {"Messages",
           {{"-v,--verbose", "", "Also log the warm-up and the library's decisions",

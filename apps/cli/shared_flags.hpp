@@ -54,6 +54,8 @@ Flag path(std::string name, std::string value, std::string help, std::filesystem
 Flag list(std::string name, std::string value, std::string help, std::vector<std::string>& target);
 Flag required(Flag flag);
 Flag json_flag(std::string help, CommonOptions& options);
+/// Its flags also add themselves to `options.given`.
+FlagGroup remembered(FlagGroup group, CommonOptions& options);
 
 FlagGroup threshold_flags(RequestOptions& request);
 FlagGroup vision_flags(ModelOptions& model);

@@ -82,6 +82,12 @@ def test_bench_reports_full_batches(detector: Path, device: str, frames: list[st
     assert not frames or min(report["prepare_ms"], report["head_ms"]) > 0
 
 
+@pytest.mark.parametrize("flag", ["--conf=0.25", "--iou=0.5", "--resize=stretch", "--mean=1"])
+def test_bench_takes_flags_for_frames_only_with_frames(detector: Path, flag: str) -> None:
+    framewell("bench", detector, flag).assert_one_message(2, flag.split("=")[0], "needs --frames")
+    framewell("bench", detector, flag, "--frames=64x64", "--iterations=1").succeeded()
+
+
 def test_bench_takes_the_size() -> None:
     nodes = [small_models.node("Add", "x row", "y")]
     x, y = (small_models.tensor(name, ["N", 3, "h", "w"]) for name in "xy")

@@ -59,6 +59,13 @@ Shape sized_shape(const ModelInfo& info, const InputOptions& size) {
   return shape;
 }
 
+void refuse_flags_for_frames(const BenchOptions& options) {
+  for (const auto& [name, value] : options.given) {
+    if (name == "--size" || name == "--shape") continue;
+    refuse("{} needs --frames WxH; without it, the network alone is timed", name);
+  }
+}
+
 // Returns the shapes of one request, and sets `model` to load for them.
 NamedShapes plan_tensors(const BenchOptions& options, ModelOptions& model) {
   const ModelInfo info = inspect(options.model_path);
@@ -156,6 +163,7 @@ ExitStatus bench_command(const BenchOptions& options, Console& console) {
   model.max_batch = options.batch;
   NamedShapes shapes;
   if (!options.frames) {
+    refuse_flags_for_frames(options);
     shapes = plan_tensors(options, model);
   } else if (!model.shapes.empty()) {
     refuse("--shape is for raw tensors; with --frames, give the model's size as --size WxH");

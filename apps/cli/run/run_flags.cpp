@@ -6,15 +6,6 @@
 namespace framewell::cli {
 namespace {
 
-void remember_given(FlagGroup& group, RunOptions& options) {
-  for (Flag& flag : group.flags) {
-    flag.set = [set = flag.set, name = flag.name, &options](const std::string& text) {
-      set(text);
-      options.given.emplace_back(name, text);
-    };
-  }
-}
-
 FlagGroup main_flags(RunOptions& options) {
   return {"Options",
           {list("SOURCE", "PATH|URL",
@@ -145,7 +136,7 @@ std::vector<FlagGroup> with_work_flags(std::vector<FlagGroup> groups, RunOptions
                  all_replay_flags(options), correction_flags(options.source.correction),
                  vision_flags(options.model), runtime_flags(options.runtime),
                  backend_flags(options.model), message_flags(options)});
-  for (FlagGroup& group : groups) remember_given(group, options);
+  for (FlagGroup& group : groups) group = remembered(std::move(group), options);
   return groups;
 }
 

@@ -123,8 +123,9 @@ Usage usage_of(WarpCommandOptions& options) {
        json_flag("List the files written, and what was drawn for each, as JSON", options)}};
   return {"warp",
           "Rotate, deform or straighten an image or a volume, or make random variants of it",
-          {main, axis_flags(options), step_flags(options), lens_flags(options.correction),
-           sampling_flags(options), variant_flags(options), message_flags(options)},
+          {main, axis_flags(options), remembered(step_flags(options), options),
+           lens_flags(options.correction), remembered(sampling_flags(options), options),
+           variant_flags(options), message_flags(options)},
           "  framewell warp photo.jpg turned.png --rotate 30 --scale 1.2 --mode reflect\n"
           "  framewell warp door.png flat.png --camera 1050,1050,960,540 --lens -0.3,0.1,0,0\n"
           "  framewell warp t1.nii.gz out/t1.nii.gz --labels seg.nii.gz --count 8 \\\n"

@@ -17,10 +17,7 @@ fs::path with_suffix(const fs::path& name, const std::string& suffix,
 }
 
 fs::path labels_name(const WarpCommandOptions& options) {
-  if (options.labels.empty()) {
-    if (!options.labels_out.empty()) refuse("--labels-out needs --labels FILE");
-    return {};
-  }
+  if (options.labels.empty()) return {};
   if (kind_of(options.labels_out) == FileKind::jpeg) refuse("JPEG would blur labels; use .png");
   if (!options.labels_out.empty()) return options.labels_out;
   const FileKind kind = kind_of(options.labels);

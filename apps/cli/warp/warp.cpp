@@ -14,6 +14,16 @@
 namespace framewell::cli {
 namespace {
 
+void refuse_lone_flags(const WarpCommandOptions& options) {
+  const bool bends = std::ranges::count(options.steps, "elastic", &TypedStep::name) > 0;
+  for (const auto& [name, value] : options.given) {
+    if (name.starts_with("--labels-") && options.labels.empty()) {
+      refuse("{} needs --labels FILE", name);
+    }
+    if (name == "--elastic-mode" && !bends) refuse("{} needs --elastic SIGMA,ALPHA", name);
+  }
+}
+
 /// Channels vote apart, so red and green could make yellow.
 void check_vote(const std::filesystem::path& path, const Picture& picture, Interpolation order) {
   if (order != Interpolation::vote || picture.nifti || picture.channel_count() < 3) return;
@@ -91,6 +101,7 @@ void check_output(const std::filesystem::path& path, const Resampler& resampler,
 }  // namespace
 
 ExitStatus warp_command(const WarpCommandOptions& options, Console& console) {
+  refuse_lone_flags(options);
   check_lens_flags(options.correction);
   if (const FileKind kind = kind_of(options.preview);
       !options.preview.empty() && kind != FileKind::png && kind != FileKind::jpeg) {
