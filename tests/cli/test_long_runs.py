@@ -65,7 +65,8 @@ def test_a_reader_that_pauses_costs_a_camera_its_frames_and_they_are_counted(vid
     options = ["--head=raw", "--realtime", "--loop", "--health=0.1", "--json"]
     video.write_bytes(video.read_bytes().replace(b"F10:1", b"F100:1"))
     with started("-m", long_lines, *options, video) as process:
-        line = read_until(process.stderr, "superseded").decode().splitlines()[-1]
+        # An earlier line may hold both the first frame's answer and the first drops.
+        line = read_until(process.stderr, " 0.0 frames/s, dropped").decode().splitlines()[-1]
         process.send_signal(signal.SIGINT)
         outcome = finish(process).succeeded()
     assert re.match(

@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,9 +15,16 @@ from scripts import counter, output_of, run_script
 
 
 @contextmanager
-def interrupted():
+def interrupted(is_waiting=lambda: True):
     """The signal comes from a Python thread, so the wait must also have released the GIL."""
-    timer = threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGINT])
+
+    def interrupt():
+        while not is_waiting():
+            time.sleep(0.01)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    timer = threading.Timer(0.05, interrupt)
+    timer.daemon = True
     with pytest.raises(KeyboardInterrupt):  # noqa: PT012
         timer.start()
         yield
@@ -46,8 +54,9 @@ def test_ctrl_c_loses_no_frame_of_a_source(cpu):
 
 def test_closing_ends_a_read_that_ctrl_c_left_behind(cpu):
     with media.camera(frames=3) as address, cpu.open(f"http://{address}/", timeout=1e6) as source:
-        with interrupted():
-            list(source)
+        assert [source.read().index for _ in range(3)] == [0, 1, 2]
+        with interrupted(lambda: source._reading is not None):
+            source.read()
         reading = source._reading
         source.close()
         assert isinstance(reading.exception(), fw.CancelledError)

@@ -114,6 +114,11 @@ def test_another_page_may_link_to_it_but_not_embed_it(open_server, site):
     assert [fetched_as(kind) for kind in ("document", "image", "iframe")] == [200, 403, 403]
 
 
+def connection_kept_by(server):
+    connection = server.send("GET", "/v2")
+    return connection if connection.getresponse().status == 200 else connection.close()
+
+
 def test_the_flags_set_the_limits(detector):
     infer = "/v2/models/detector/infer"
     limits = ["--max-body=1KiB", "--max-requests=1", "--max-connections=8"]
@@ -122,9 +127,9 @@ def test_the_flags_set_the_limits(detector):
         held = server.send("POST", infer, None, {"Content-Length": "2", "Expect": "100-continue"})
         assert held.sock.recv(100).startswith(b"HTTP/1.1 100")
         server.post(infer, {}).assert_refused(429, "limit of 1")
-        idle = [server.send("GET", "/v2") for _ in range(8)]
-        statuses = [connection.getresponse().status for connection in idle]
-        assert statuses[-1] == 503
+        # A refused request's connection keeps its place until the server sees it close.
+        idle = [eventually(lambda: connection_kept_by(server)) for _ in range(7)]
+        server.get("/v2").assert_refused(503, "8 connections")
         for connection in [held, *idle]:
             connection.close()
         eventually(lambda: server.post(infer, {}).status == 400)
